@@ -5,10 +5,10 @@ import (
 	"testing"
 )
 
-// TestSchemaCasesAreTheServers shows that what pkg/internal/schema's own tests expect is true.
+// TestSchemaCasesAreTheServers shows that what pkg/fn/validate/internal/schema's own tests expect is true.
 func TestSchemaCasesAreTheServers(t *testing.T) {
 	t.Parallel()
-	const dir = "../pkg/internal/schema/testdata"
+	const dir = "../pkg/fn/validate/internal/schema/testdata"
 	c := startBareCluster(t)
 	c.installFluxAPIs(t)
 	c.apply(t, readFile(t, dir, "widget.yaml"))

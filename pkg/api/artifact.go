@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/keelson-fn/keelson/pkg/internal/fluxapi"
-	"github.com/keelson-fn/keelson/pkg/internal/giturl"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/tags"
+	"github.com/keelson-fn/keelson/pkg/internal/base/fluxapi"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/tags"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // The types of artifact.
@@ -167,14 +167,14 @@ func checkSourceURL(f *Findings, at Origin, raw string) {
 	if raw == "" || !checkNoPassword(f, at, raw) {
 		return
 	}
-	u, err := url.Parse(giturl.WithScheme(raw))
+	u, err := url.Parse(urls.WithScheme(raw))
 	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" && u.Scheme != "ssh" || strings.ContainsAny(raw, " \t") {
 		f.Errorf(at, "Flux cannot fetch from this URL; use https://, http://, ssh:// or git@host:path")
 	}
 }
 
 func checkNoPassword(f *Findings, at Origin, raw string) bool {
-	if giturl.HasCredential(raw) {
+	if urls.HasCredential(raw) {
 		f.Errorf(at, "this URL holds a password or token, which would end up in git; remove it, and use .netrc for keelson and a secretRef for Flux")
 		return false
 	}

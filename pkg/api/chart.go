@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/keelson-fn/keelson/pkg/internal/chart"
+	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
 )
 
 var (

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/window"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/window"
 )
 
 // The types of constraint.

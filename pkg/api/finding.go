@@ -7,7 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 // Origin is a place in a source file. File is slash-separated and starts at the

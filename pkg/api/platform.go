@@ -11,8 +11,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/chart"
-	"github.com/keelson-fn/keelson/pkg/internal/giturl"
+	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // Platform holds what is true of the clusters, not of an application.
@@ -152,11 +152,11 @@ func (p *Platform) Repository(a *Artifact) (string, error) {
 		return name, nil
 	}
 	if a.URL != "" {
-		return giturl.WithScheme(a.URL), nil
+		return urls.WithScheme(a.URL), nil
 	}
 	for _, r := range p.GitRepositories {
 		if strings.EqualFold(r.Type, a.GitType) && strings.EqualFold(r.Project, a.Project) && strings.EqualFold(r.Name, a.RepoName) {
-			return giturl.WithScheme(r.URL), nil
+			return urls.WithScheme(r.URL), nil
 		}
 	}
 	if host, ok := gitHosts[strings.ToLower(a.GitType)]; ok {

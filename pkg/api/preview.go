@@ -9,9 +9,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/giturl"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/tmpl"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/tmpl"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // PreviewRule is an entry of previewEnvironments: each matching branch of a git
@@ -57,7 +57,7 @@ func (p *PreviewRule) URL(c *DeliveryConfig, platform *Platform) (string, error)
 	if a := c.Artifact(p.Repository); a != nil {
 		return platform.Repository(a)
 	}
-	return giturl.WithScheme(p.Repository), nil
+	return urls.WithScheme(p.Repository), nil
 }
 
 // EnvironmentName returns the name of a branch's preview, as Keel formed it.

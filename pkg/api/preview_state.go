@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/tmpl"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/tmpl"
 )
 
 // Preview is the state of a branch's environment. It has no gates and no

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 // anchorKey matches the keys under which people keep YAML anchors. The decoder

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/signkey"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/signkey"
 )
 
 // Signable reports whether the artifact is in a registry, where cosign keeps signatures.

@@ -9,13 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/engine"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
-	"github.com/keelson-fn/keelson/pkg/internal/pipeline"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
-	"github.com/keelson-fn/keelson/pkg/internal/review"
+	"github.com/keelson-fn/keelson/pkg/internal/report/review"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
 )
 
 type checkFlags struct {
@@ -43,7 +42,7 @@ a fresh render, and exits with 1 if it does. The output is --out or --repo; with
 	cmd.Flags().BoolVar(&flags.preview, "preview", false, "show the difference, but do not fail on it")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings")
 	format := choiceFlag(cmd, "format", "a diff; GitHub Actions annotations; or a summary for a pull request", "text", "github", "markdown")
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
 		plan, against, err := flags.check(cmd.Context(), w, flags.options(c.chain(w.Folder)))
 		if err != nil {
 			return err
@@ -59,7 +58,7 @@ a fresh render, and exits with 1 if it does. The output is --out or --repo; with
 		case "markdown":
 			fmt.Fprint(c.stdout, r.Markdown())
 		default:
-			fmt.Fprint(c.stdout, report.Lines(output.Diff(plan.Changes)))
+			fmt.Fprint(c.stdout, escape.Lines(output.Diff(plan.Changes)))
 		}
 		switch {
 		case refused != nil:
@@ -80,7 +79,7 @@ a fresh render, and exits with 1 if it does. The output is --out or --repo; with
 }
 
 // check renders, and names the output that it compared with, if any.
-func (f *checkFlags) check(ctx context.Context, w *workspace.Workspace, options pipeline.Render) (plan *output.Plan, against string, err error) {
+func (f *checkFlags) check(ctx context.Context, w *source.Workspace, options engine.Render) (plan *output.Plan, against string, err error) {
 	if f.out != "" && f.target.Repo+f.target.Branch != "" {
 		return nil, "", errors.New("compare with either --out or --repo and --branch")
 	}
@@ -109,7 +108,7 @@ func (f *checkFlags) check(ctx context.Context, w *workspace.Workspace, options 
 }
 
 // inRepository returns a file of the tree as a git host names it.
-func inRepository(w *workspace.Workspace, file string) string {
+func inRepository(w *source.Workspace, file string) string {
 	if top, ok := source.GitRoot(w.Folder); ok {
 		if within, err := filepath.Rel(top, filepath.Join(w.Folder, file)); err == nil {
 			return filepath.ToSlash(within)

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-fn/keelson/pkg/internal/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/heap"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/heap"
 )
 
 // Main runs the command with the arguments after the program's name, and
@@ -37,7 +37,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	if err != nil {
 		if !errors.Is(err, exit.ErrReported) {
-			fmt.Fprintln(stderr, "error:", report.Lines(err.Error()))
+			fmt.Fprintln(stderr, "error:", escape.Lines(err.Error()))
 		}
 		return exit.Of(err)
 	}

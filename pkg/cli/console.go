@@ -13,9 +13,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
 	"github.com/keelson-fn/keelson/pkg/internal/report"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -28,11 +29,11 @@ type console struct {
 
 // sayf prints one line of a message.
 func (c *console) sayf(format string, args ...any) {
-	fmt.Fprintln(c.stderr, report.OneLine(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.stderr, escape.OneLine(fmt.Sprintf(format, args...)))
 }
 
 // report prints findings, and ends the command if one is an error.
-func (c *console) report(w *workspace.Workspace, findings api.Findings) error {
+func (c *console) report(w *source.Workspace, findings api.Findings) error {
 	out := bufio.NewWriter(c.stderr)
 	for _, f := range report.Sorted(findings) {
 		if f.Origin.File != "" {

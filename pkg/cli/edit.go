@@ -10,14 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/actor"
-	"github.com/keelson-fn/keelson/pkg/internal/delivery"
-	"github.com/keelson-fn/keelson/pkg/internal/discover"
-	"github.com/keelson-fn/keelson/pkg/internal/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
+	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
+	"github.com/keelson-fn/keelson/pkg/internal/promotion/discover"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -42,41 +40,41 @@ func (c *console) editCommand(e *edit, cmd *cobra.Command) *cobra.Command {
 	nameFlag(cmd, &e.request.Artifact, "artifact", "the artifact's `REF`, where there are several", (*api.DeliveryConfig).References)
 	cmd.Flags().StringVar(&e.request.Version, "version", "", "the version, as `TAG[@DIGEST]`")
 	cmd.Flags().StringVar(&e.request.Reason, "reason", "", "why, as `TEXT` for the record")
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
 		if len([]rune(e.request.Reason)) > maxReason {
 			return fmt.Errorf("the reason is longer than %d characters; shorten it, or link to the details", maxReason)
 		}
 		e.request.Reason = strings.ToValidUTF8(e.request.Reason, "?")
-		e.request.By = actor.Name(cmd.Context(), w.Folder)
+		e.request.By = app.Actor(cmd.Context(), w.Folder)
 		return c.changeLocks(cmd.Context(), w, &e.lockFlags, e.change)
 	})
 }
 
-func (e *edit) change(ctx context.Context, tree *source.Tree) (result delivery.Changed) {
+func (e *edit) change(ctx context.Context, tree *source.Tree) (result app.Changed) {
 	units, err := e.candidates(tree.Selected())
 	if result.Findings = tree.Report(units); result.Findings.Has(api.Error) {
 		return result
 	}
 	if err != nil {
-		return delivery.Changed{Err: err}
+		return app.Changed{Err: err}
 	}
 	u := units[0]
 	tree.Only = func(config string) bool { return config == u.Config.Name }
 	decision := promotion.Begin(u.Config, u.Lock, e.now())
 	if e.looksUp {
 		if decision, err = e.lookUp(ctx, u, decision); err != nil {
-			return delivery.Changed{Err: err}
+			return app.Changed{Err: err}
 		}
 	}
 	said, err := e.apply(decision, e.request)
 	if err != nil {
-		return delivery.Changed{Err: err}
+		return app.Changed{Err: err}
 	}
 	if tree.LocksInOutput() {
 		// The line goes into a commit message, which nobody writes by hand.
 		said += " (" + strings.TrimSpace(promotion.Signature(&api.Decision{By: e.request.By, Reason: e.request.Reason})) + ")"
 	}
-	result = delivery.Changed{News: []string{u.Config.Name + ": " + said}}
+	result = app.Changed{News: []string{u.Config.Name + ": " + said}}
 	result.Take(u, decision.Finish())
 	return result
 }

@@ -10,10 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/explain"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/report/explain"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -42,7 +41,7 @@ that object. It writes nothing. A flag may be left out where only one value make
 	nameFlag(cmd, &e.Environment, "env", "the environment `NAME`", (*api.DeliveryConfig).EnvironmentNames)
 	nameFlag(cmd, &e.Account, "account", "the account `NAME`", accountNames)
 	cmd.Flags().StringVar(&e.object, "object", "", "the object to trace, as `KIND/[NAMESPACE/]NAME`")
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
 		tree, err := e.target.readTree(cmd.Context(), w, "", nil)
 		if err != nil {
 			return err
@@ -69,7 +68,7 @@ that object. It writes nothing. A flag may be left out where only one value make
 	})
 }
 
-func (c *console) explainObject(ctx context.Context, w *workspace.Workspace, tree *source.Tree, units []*krm.Unit, e *explanation) error {
+func (c *console) explainObject(ctx context.Context, w *source.Workspace, tree *source.Tree, units []*krm.Unit, e *explanation) error {
 	id, err := explain.ParseObject(e.object)
 	if err != nil {
 		return err

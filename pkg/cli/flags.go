@@ -10,18 +10,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 // onPath makes a command take an optional PATH, and hands it that workspace.
-func onPath(cmd *cobra.Command, run func(*cobra.Command, *workspace.Workspace) error) *cobra.Command {
+func onPath(cmd *cobra.Command, run func(*cobra.Command, *source.Workspace) error) *cobra.Command {
 	cmd.Args = onePath
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseEmptyFlags(cmd); err != nil {
 			return err
 		}
-		w, err := workspace.Open(pathIn(args))
+		w, err := source.OpenWorkspace(pathIn(args))
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func nameFlag(cmd *cobra.Command, value *string, name, usage string, namesIn fun
 			args = args[1:]
 		}
 		var names []string
-		if w, err := workspace.Open(pathIn(args)); err == nil {
+		if w, err := source.OpenWorkspace(pathIn(args)); err == nil {
 			defer w.Close()
 			for _, u := range w.Read("").Selected() {
 				names = append(names, namesIn(u.Config)...)

@@ -23,9 +23,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/fn/sync"
 	"github.com/keelson-fn/keelson/pkg/fn/validate"
 	"github.com/keelson-fn/keelson/pkg/fn/verify"
-	"github.com/keelson-fn/keelson/pkg/internal/follow"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/pipeline"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/engine"
+	"github.com/keelson-fn/keelson/pkg/internal/engine/kptfile"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm/host"
 	"github.com/keelson-fn/keelson/pkg/render"
@@ -53,8 +53,8 @@ func functions(now time.Time) map[string]host.Function {
 }
 
 // chain says how a tree is rendered whose root is a folder, which is "" for one that is not on disk.
-func (c *console) chain(folder string) func(*source.Tree) pipeline.Chain {
-	return follow.Follower{Functions: functions, Now: time.Now, AllowExec: c.allowExec, Folder: folder}.Chain
+func (c *console) chain(folder string) func(*source.Tree) engine.Chain {
+	return kptfile.Follower{Functions: functions, Now: time.Now, AllowExec: c.allowExec, Folder: folder}.Chain
 }
 
 func (c *console) fnCommand() *cobra.Command {

@@ -14,12 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/bounded"
-	"github.com/keelson-fn/keelson/pkg/internal/importer"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/pluginstore"
+	"github.com/keelson-fn/keelson/pkg/internal/app/scaffold"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin/pluginstore"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
 )
 
 func (c *console) importCommand() *cobra.Command {
@@ -37,7 +36,7 @@ Given a fiaas.yml with --name and --image, it writes a delivery.yaml beside it.`
 		Example: `  keelson import .
   kpt fn render --allow-exec
   keelson import fiaas.yml --name shop --image ghcr.io/acme/shop`,
-	}, func(_ *cobra.Command, w *workspace.Workspace) error {
+	}, func(_ *cobra.Command, w *source.Workspace) error {
 		if name+image != "" || strings.HasPrefix(path.Base(w.Selection.Path), "fiaas.") {
 			return c.importFIAAS(w, name, image, account)
 		}
@@ -50,7 +49,7 @@ Given a fiaas.yml with --name and --image, it writes a delivery.yaml beside it.`
 			return c.report(w, findings)
 		}
 		wrapped := wrapFiles(w, tree, &findings)
-		packed := pluginstore.Pack(w.FS(), tree, &findings)
+		packed := pluginstore.Pack(w.FS(), tree.Selection, tree.Units, &findings)
 		if err := c.report(w, findings); err != nil {
 			return err
 		}
@@ -84,16 +83,16 @@ Given a fiaas.yml with --name and --image, it writes a delivery.yaml beside it.`
 	return cmd
 }
 
-func (c *console) importFIAAS(w *workspace.Workspace, name, image, account string) error {
+func (c *console) importFIAAS(w *source.Workspace, name, image, account string) error {
 	file := w.Selection.Path
 	if name == "" || image == "" {
 		return errors.New("a fiaas.yml has neither the application's name nor its image; give --name and --image")
 	}
-	data, err := bounded.ReadFile(w.FS(), file)
+	data, err := files.Read(w.FS(), file)
 	if err != nil {
 		return fmt.Errorf("%w; with --name and --image, PATH is a fiaas.yml", err)
 	}
-	if data, err = importer.FromFIAAS(data, name, image, account); err != nil {
+	if data, err = scaffold.FromFIAAS(data, name, image, account); err != nil {
 		return fmt.Errorf("%s: %w", w.Display(file), err)
 	}
 	target := path.Join(path.Dir(file), "delivery.yaml")
@@ -116,16 +115,16 @@ func kptName(file string) string {
 }
 
 // wrapFiles returns the new content of each selected file that holds a bare config.
-func wrapFiles(w *workspace.Workspace, tree *source.Tree, findings *api.Findings) map[string][]byte {
+func wrapFiles(w *source.Workspace, tree *source.Tree, findings *api.Findings) map[string][]byte {
 	wrapped := map[string][]byte{}
 	for file, starts := range tree.Bare {
 		if !tree.Selection.Holds(file) {
 			continue
 		}
 		at, tolerant := api.Origin{File: file}, false
-		data, err := bounded.ReadFile(w.FS(), file)
+		data, err := files.Read(w.FS(), file)
 		if err == nil {
-			wrapped[file], tolerant, err = importer.Wrap(data, starts)
+			wrapped[file], tolerant, err = scaffold.Wrap(data, starts)
 		}
 		if _, errTarget := fs.Stat(w.FS(), kptName(file)); kptName(file) != file && errTarget == nil {
 			err = fmt.Errorf("kpt would need it as %s, which exists; rename one", kptName(file))
@@ -139,11 +138,11 @@ func wrapFiles(w *workspace.Workspace, tree *source.Tree, findings *api.Findings
 	return wrapped
 }
 
-func (c *console) addKptfile(w *workspace.Workspace) error {
+func (c *console) addKptfile(w *source.Workspace) error {
 	if _, err := fs.Stat(w.FS(), "Kptfile"); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	data, err := importer.Kptfile(cmp.Or(names.Clean(filepath.Base(w.Folder)), "delivery"))
+	data, err := scaffold.NewKptfile(cmp.Or(names.Clean(filepath.Base(w.Folder)), "delivery"))
 	if err == nil {
 		err = w.Write("Kptfile", data)
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/app/scaffold"
 	"github.com/keelson-fn/keelson/pkg/internal/report"
-	"github.com/keelson-fn/keelson/pkg/internal/starter"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 func (c *console) initCommand() *cobra.Command {
-	var options starter.Options
+	var options scaffold.Options
 	cmd := &cobra.Command{
 		Use:   "init [PATH]",
 		Short: "Write a first config, from an image or from existing manifests",
@@ -31,7 +31,7 @@ Those that --image names follow new releases; the others stay at their tags.`,
 				return err
 			}
 			options.Path = pathIn(args)
-			plan, err := starter.New(options)
+			plan, err := scaffold.New(options)
 			if err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ Those that --image names follow new releases; the others stay at their tags.`,
 				return err
 			}
 			for _, file := range plan.Files {
-				c.sayf("wrote %s", workspace.Display(file.Path))
+				c.sayf("wrote %s", source.Display(file.Path))
 			}
 			for _, step := range plan.Next() {
 				fmt.Fprintf(c.stderr, "\n%s\n", step.Purpose)

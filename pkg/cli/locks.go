@@ -12,11 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/delivery"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
 )
 
 // lockFlags are those of every command that changes locks.
@@ -41,7 +40,7 @@ func (f *lockFlags) register(cmd *cobra.Command) {
 const wasDryRun = "this was a dry run, and nothing was written"
 
 // changeLocks applies a change to a workspace's locks, and reports on it.
-func (c *console) changeLocks(ctx context.Context, w *workspace.Workspace, flags *lockFlags, change delivery.Change) error {
+func (c *console) changeLocks(ctx context.Context, w *source.Workspace, flags *lockFlags, change app.Change) error {
 	var news []string // of rounds that wrote some locks, and lost the race for another
 	for {
 		tree := w.Read("")
@@ -53,12 +52,12 @@ func (c *console) changeLocks(ctx context.Context, w *workspace.Workspace, flags
 			return c.changeOutputLocks(ctx, w, flags, change)
 		case tree.Findings.Has(api.Error):
 			return c.report(w, tree.Report(tree.Selected()))
-		case flags.target.Target != (delivery.Target{}) || flags.source != (sourceFlags{}):
+		case flags.target.Target != (app.Target{}) || flags.source != (sourceFlags{}):
 			return errors.New("the locks are beside their configs, so this command pushes nothing; leave out --repo, --branch and --source, and commit the lock")
 		case flags.dryRun:
 			return c.preview(ctx, w, tree, change)
 		}
-		var result delivery.Changed
+		var result app.Changed
 		only := onlyConfig(tree)
 		locks, err := tree.EditLocks(func() { result = change(ctx, tree) })
 		for i, file := range slices.Sorted(maps.Keys(locks)) {
@@ -68,7 +67,7 @@ func (c *console) changeLocks(ctx context.Context, w *workspace.Workspace, flags
 				}
 			}
 		}
-		if errors.Is(err, workspace.ErrChanged) {
+		if errors.Is(err, source.ErrChanged) {
 			continue
 		}
 		if err != nil {
@@ -92,19 +91,19 @@ func onlyConfig(tree *source.Tree) string {
 
 // changeOutputLocks changes the locks and the manifests in one commit. It renders
 // from the source's branch, since a working tree may hold anything.
-func (c *console) changeOutputLocks(ctx context.Context, w *workspace.Workspace, flags *lockFlags, change delivery.Change) error {
-	head, err := delivery.HeadOf(w, flags.source.url, flags.source.branch)
+func (c *console) changeOutputLocks(ctx context.Context, w *source.Workspace, flags *lockFlags, change app.Change) error {
+	head, err := app.HeadOf(w, flags.source.url, flags.source.branch)
 	if err != nil {
 		return err
 	}
-	return c.deliver(ctx, w, delivery.Job{
+	return c.deliver(ctx, w, app.Job{
 		Source: head, Target: flags.target.Target, Render: flags.render.options(c.chain(w.Folder)),
 		Change: change, Isolate: flags.isolate, DryRun: flags.dryRun,
 	})
 }
 
 // deliver runs a job, and reports on it.
-func (c *console) deliver(ctx context.Context, w *workspace.Workspace, job delivery.Job) error {
+func (c *console) deliver(ctx context.Context, w *source.Workspace, job app.Job) error {
 	job.Author = author(ctx, w.Folder)
 	result, err := job.Run(ctx)
 	if err != nil {
@@ -113,19 +112,19 @@ func (c *console) deliver(ctx context.Context, w *workspace.Workspace, job deliv
 	switch {
 	case result.Plan == nil:
 	case job.DryRun:
-		fmt.Fprint(c.stdout, report.Lines(output.Diff(result.Plan.Changes)))
+		fmt.Fprint(c.stdout, escape.Lines(output.Diff(result.Plan.Changes)))
 		result.Waits = append(result.Waits, wasDryRun)
 	case result.Commit == "":
 		result.Waits = append(result.Waits, result.Branch+" is up to date")
 	default:
-		result.News = delivery.Union(result.News, result.Moves())
+		result.News = app.Union(result.News, result.Moves())
 		result.Waits = append(result.Waits, "pushed "+result.Commit[:12]+" to "+result.Branch)
 	}
 	return c.conclude(w, result.Changed, "")
 }
 
 // conclude reports on a change. The name of the only config goes without saying.
-func (c *console) conclude(w *workspace.Workspace, result delivery.Changed, only string) error {
+func (c *console) conclude(w *source.Workspace, result app.Changed, only string) error {
 	refused := c.report(w, result.Findings)
 	for _, line := range slices.Concat(result.News, result.Waits) {
 		c.sayf("%s", strings.TrimPrefix(strings.TrimPrefix(line, only+"/"), only+": "))
@@ -134,7 +133,7 @@ func (c *console) conclude(w *workspace.Workspace, result delivery.Changed, only
 }
 
 // preview prints how a change would alter the manifests.
-func (c *console) preview(ctx context.Context, w *workspace.Workspace, tree *source.Tree, change delivery.Change) error {
+func (c *console) preview(ctx context.Context, w *source.Workspace, tree *source.Tree, change app.Change) error {
 	render := new(renderFlags).options(c.chain(w.Folder))
 	render.Tree, render.Updated = tree, true
 	before, err := render.Run(ctx)
@@ -159,7 +158,7 @@ func (c *console) preview(ctx context.Context, w *workspace.Workspace, tree *sou
 			}
 		}
 	}
-	fmt.Fprint(c.stdout, report.Lines(output.Diff(after.Changes)))
+	fmt.Fprint(c.stdout, escape.Lines(output.Diff(after.Changes)))
 	result.Waits = append(result.Waits, wasDryRun)
 	return c.conclude(w, result, only)
 }

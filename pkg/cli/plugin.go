@@ -5,16 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/pluginstore"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/kptpkg/vendoring"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin/pluginstore"
 	"github.com/keelson-fn/keelson/pkg/internal/report"
-	"github.com/keelson-fn/keelson/pkg/internal/vendoring"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 func (c *console) pluginCommand() *cobra.Command {
@@ -47,12 +49,17 @@ Run it again to update the plugin. It refuses if that would discard an edit.`,
 			if len(args) < 1 || len(args) > 2 {
 				return errors.New("give one plugin, as NAME or GIT_URL//DIR@REF, and at most one PATH")
 			}
-			w, err := workspace.Open(pathIn(args[1:]))
+			w, err := source.OpenWorkspace(pathIn(args[1:]))
 			if err != nil {
 				return err
 			}
 			defer w.Close()
 			fetched, err := pluginstore.Fetch(cmd.Context(), args[0], vendoring.UserCache())
+			if invalid, ok := errors.AsType[*pluginstore.InvalidError](err); ok {
+				sorted := report.Sorted(invalid.Findings)
+				first := slices.IndexFunc(sorted, func(f api.Finding) bool { return f.Severity == api.Error })
+				return fmt.Errorf("%w: %s", err, report.Line(sorted[first]))
+			}
 			if err != nil {
 				return err
 			}
@@ -63,7 +70,7 @@ Run it again to update the plugin. It refuses if that would discard an edit.`,
 	return cmd
 }
 
-func (c *console) addPlugin(w *workspace.Workspace, fetched *pluginstore.Fetched, force bool) error {
+func (c *console) addPlugin(w *source.Workspace, fetched *pluginstore.Fetched, force bool) error {
 	var findings api.Findings
 	change, folder := fetched.Add(w.FS(), force, &findings), w.Display(path.Dir(api.PluginFile(fetched.Name)))
 	if err := c.report(w, findings); err != nil {
@@ -85,13 +92,13 @@ func (c *console) pluginListCommand() *cobra.Command {
 		Use:     "list [PATH]",
 		Short:   "Show each plugin, where it is from, and what uses it",
 		Example: "  keelson plugin list",
-	}, func(_ *cobra.Command, w *workspace.Workspace) error {
+	}, func(_ *cobra.Command, w *source.Workspace) error {
 		tree := w.Read("")
 		findings := tree.Report(tree.Selected())
 		table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "NAME\tVERSION\tSOURCE\tUSED BY")
 		for _, e := range pluginstore.List(w.FS(), tree.Selected(), &findings) {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", report.OneLine(e.Name), report.OneLine(cmp.Or(e.Version, "-")), report.OneLine(e.Source), cmp.Or(strings.Join(e.UsedBy, ", "), "-"))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", escape.OneLine(e.Name), escape.OneLine(cmp.Or(e.Version, "-")), escape.OneLine(e.Source), cmp.Or(strings.Join(e.UsedBy, ", "), "-"))
 		}
 		// The list comes in spite of an error, which may be a misspelt plugin.
 		return cmp.Or(table.Flush(), c.report(w, findings))

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/pluginit"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin/pluginit"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 func (c *console) pluginInitCommand() *cobra.Command {
@@ -30,7 +30,7 @@ change, --renew makes new keys and certificates. A second run changes nothing.`,
 	target.register(cmd)
 	cmd.Flags().StringSliceVar(&run.Recipients, "recipient", nil, "encrypt to the public `AGE_KEY`; may be repeated (default: those of the accounts)")
 	cmd.Flags().BoolVar(&run.Renew, "renew", false, "replace the keys and certificates that init has made")
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
 		tree, err := target.readTree(cmd.Context(), w, "", nil)
 		if err != nil {
 			return err
@@ -41,7 +41,8 @@ change, --renew makes new keys and certificates. A second run changes nothing.`,
 		if findings := tree.Report(tree.Selected()); findings.Has(api.Error) {
 			return c.report(w, findings)
 		}
-		run.FS, run.Tree, run.Now = w.FS(), tree, clock.now()
+		run.FS, run.Now = w.FS(), clock.now()
+		run.Units, run.Selection, run.Shared = tree.Units, tree.Selection, tree.Shared
 		plan, err := run.Plan(cmd.Context())
 		if refused := c.report(w, plan.Findings); err != nil || refused != nil {
 			return cmp.Or(err, refused)

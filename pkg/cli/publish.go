@@ -3,14 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-fn/keelson/pkg/internal/delivery"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 func (c *console) publishCommand() *cobra.Command {
 	var flags renderFlags
 	var target targetFlags
-	var job delivery.Job
+	var job app.Job
 	cmd := &cobra.Command{
 		Use:   "publish [PATH]",
 		Short: "Render, commit and push to the output repository",
@@ -27,8 +27,8 @@ of an old CI job would.`,
 	cmd.Flags().StringVar(&target.Base, "base", "", "keep --branch up to date as a pull request into the branch `NAME`")
 	cmd.Flags().BoolVar(&job.DryRun, "dry-run", false, "print the diff, and push nothing")
 	forceFlag(cmd, &job.Force)
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
-		job.Source, job.Target, job.Render = delivery.Source{Workspace: w}, target.Target, flags.options(c.chain(w.Folder))
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
+		job.Source, job.Target, job.Render = app.Source{Workspace: w}, target.Target, flags.options(c.chain(w.Folder))
 		return c.deliver(cmd.Context(), w, job)
 	})
 }

@@ -14,10 +14,11 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/fn/resolve"
-	"github.com/keelson-fn/keelson/pkg/internal/delivery"
-	"github.com/keelson-fn/keelson/pkg/internal/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/gitrepo"
-	"github.com/keelson-fn/keelson/pkg/internal/pipeline"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/engine"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
 	"github.com/keelson-fn/keelson/pkg/internal/report"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
@@ -68,9 +69,9 @@ others proceed. The next run completes whatever a crash left undone.`,
 		if err = cmp.Or(err, refuseEmptyFlags(cmd)); err != nil {
 			return err
 		}
-		var handler slog.Handler = slog.NewJSONHandler(report.Quoted(c.stderr), nil)
+		var handler slog.Handler = slog.NewJSONHandler(escape.Quoted(c.stderr), nil)
 		if format.value == "text" {
-			handler = slog.NewTextHandler(report.Quoted(c.stderr), nil)
+			handler = slog.NewTextHandler(escape.Quoted(c.stderr), nil)
 		}
 		log := slog.New(handler)
 		if flags.shard != "" {
@@ -81,16 +82,16 @@ others proceed. The next run completes whatever a crash left undone.`,
 	return cmd
 }
 
-func (f *reconcileFlags) job(ctx context.Context, path string, chain func(*source.Tree) pipeline.Chain) (delivery.Job, error) {
-	job := delivery.Job{
-		Source: delivery.Source{URL: f.source.url, Branch: f.source.branch, Path: path},
+func (f *reconcileFlags) job(ctx context.Context, path string, chain func(*source.Tree) engine.Chain) (app.Job, error) {
+	job := app.Job{
+		Source: app.Source{URL: f.source.url, Branch: f.source.branch, Path: path},
 		Target: f.target.Target, Render: f.render.options(chain), Isolate: true, Force: f.force, Author: author(ctx, ""),
-		Change: delivery.Update{
+		Change: app.Update{
 			Resolver: func(int) (krm.Func, func()) { return resolve.New(), func() {} }, Now: f.now, DespiteFailure: true,
 		}.Change,
 	}
 	if !f.noObserve {
-		job.Change = delivery.Change(delivery.Observe{Chain: chain, Kubeconfig: f.kubeconfig, Now: f.now}.Change).Then(job.Change)
+		job.Change = app.Change(app.Observe{Chain: chain, Kubeconfig: f.kubeconfig, Now: f.now}.Change).Then(job.Change)
 	}
 	if f.source.url == "" {
 		return job, errors.New("say with --source URL which repository holds the configs")
@@ -106,11 +107,11 @@ func (f *reconcileFlags) job(ctx context.Context, path string, chain func(*sourc
 			return binary.BigEndian.Uint64(sum[:])%total == index
 		}
 	}
-	return job, gitrepo.Check(f.source.url, f.source.branch)
+	return job, git.Check(f.source.url, f.source.branch)
 }
 
 // loop runs the job once, or with every above zero until the context ends.
-func loop(ctx context.Context, log *slog.Logger, job delivery.Job, every time.Duration) error {
+func loop(ctx context.Context, log *slog.Logger, job app.Job, every time.Duration) error {
 	said := map[string]bool{}
 	for {
 		start := time.Now()
@@ -147,7 +148,7 @@ func loop(ctx context.Context, log *slog.Logger, job delivery.Job, every time.Du
 
 // logResult logs news and errors, and of the rest what the cycle before did not
 // say. It returns what this one had to say.
-func logResult(ctx context.Context, log *slog.Logger, result delivery.Result, before map[string]bool) map[string]bool {
+func logResult(ctx context.Context, log *slog.Logger, result app.Result, before map[string]bool) map[string]bool {
 	said := map[string]bool{}
 	levels := map[api.Severity]slog.Level{api.Error: slog.LevelError, api.Warning: slog.LevelWarn, api.Note: slog.LevelInfo}
 	for _, f := range report.Sorted(result.Findings) {

@@ -11,10 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/engine"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
-	"github.com/keelson-fn/keelson/pkg/internal/pipeline"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
 )
 
 // renderFlags say what to render, and what may vanish.
@@ -33,8 +32,8 @@ func (f *renderFlags) registerRemovals(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.allowRemoval, "allow-removal", nil, "let `NAME` vanish from the output: CONFIG[/ENV[/ACCOUNT]] or KIND/[NAMESPACE/]NAME")
 }
 
-func (f *renderFlags) options(chain func(*source.Tree) pipeline.Chain) pipeline.Render {
-	return pipeline.Render{
+func (f *renderFlags) options(chain func(*source.Tree) engine.Chain) engine.Render {
+	return engine.Render{
 		Chain: chain, Environment: f.environment, Account: f.account, AllowRemoval: f.allowRemoval,
 		Allow: func(name string) string { return "pass --allow-removal " + name },
 	}
@@ -75,7 +74,7 @@ deletion or a downgrade that looks like an accident.`,
 	flags.register(cmd)
 	target.register(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "write the tree to `DIR`")
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
 		options := flags.options(c.chain(w.Folder))
 		var err error
 		if options.Previous, err = readOutput(out); err != nil {

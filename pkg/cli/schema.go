@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/atomicfile"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
 func (c *console) schemaCommand() *cobra.Command {
@@ -63,10 +63,10 @@ config in the bare form. Without KIND, the schema accepts any of them.`,
 }
 
 func writeSchema(folder, file string, data []byte) error {
-	root, err := atomicfile.OpenFolder(folder)
+	root, err := files.OpenFolder(folder)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	return atomicfile.Write(root, file, data, false)
+	return files.WriteAtomically(root, file, data, false)
 }

@@ -12,14 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/bounded"
-	"github.com/keelson-fn/keelson/pkg/internal/credstore"
-	"github.com/keelson-fn/keelson/pkg/internal/seal"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/secret/seal"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 type sealFlags struct {
-	request           credstore.Request
+	request           seal.Request
 	clouddriver       string
 	fromEnv, fromFile []string
 }
@@ -48,7 +47,7 @@ and passphrase. A docker one takes registry, username and password; or
 			if err := flags.read(c.stdin); err != nil {
 				return err
 			}
-			w, err := workspace.Open(pathIn(args[1:]))
+			w, err := source.OpenWorkspace(pathIn(args[1:]))
 			if err != nil {
 				return err
 			}
@@ -57,7 +56,7 @@ and passphrase. A docker one takes registry, username and password; or
 			if tree.Findings.Has(api.Error) {
 				return c.report(w, tree.Findings)
 			}
-			sealed, err := credstore.Seal(w.FS(), tree, flags.request)
+			sealed, err := seal.Credential(seal.Tree{FS: tree.FS, Selection: tree.Selection, Shared: tree.Shared, Units: tree.Units}, flags.request)
 			if err == nil {
 				err = w.Write(sealed.File, sealed.Data)
 			}
@@ -109,9 +108,9 @@ func (f *sealFlags) read(stdin io.Reader) (err error) {
 				return fmt.Errorf("the variable for %s%s is not set, or empty; export it, and give its name, not its value", key, variableName(from))
 			}
 		case from == "-":
-			value, err = bounded.ReadAll(stdin, bounded.MaxFileMiB)
+			value, err = files.ReadAll(stdin, files.MaxFileMiB)
 		default:
-			value, err = bounded.ReadPath(from)
+			value, err = files.ReadPath(from)
 		}
 		if err != nil {
 			return fmt.Errorf("reading the file for %s: %w", key, cmp.Or(errors.Unwrap(err), err))

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/pluginit"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
-	"github.com/keelson-fn/keelson/pkg/internal/status"
-	"github.com/keelson-fn/keelson/pkg/internal/statuspage"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin/pluginit"
+	"github.com/keelson-fn/keelson/pkg/internal/report/page"
+	"github.com/keelson-fn/keelson/pkg/internal/report/status"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 func (c *console) statusCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func (c *console) statusCommand() *cobra.Command {
 	clock.register(cmd)
 	target.register(cmd)
 	format := choiceFlag(cmd, "format", "how to print it", "table", "json", "markdown", "html")
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
 		tree, err := target.readTree(cmd.Context(), w, "", nil)
 		if err != nil {
 			return err
@@ -52,7 +52,7 @@ func (c *console) statusCommand() *cobra.Command {
 			}
 		}
 		if format.value == "html" {
-			page, err := statuspage.HTML(&state)
+			page, err := page.HTML(&state)
 			if err == nil {
 				_, err = fmt.Fprint(c.stdout, page)
 			}
@@ -66,7 +66,7 @@ func (c *console) statusCommand() *cobra.Command {
 			fmt.Fprint(c.stdout, state.Table())
 			return refused
 		}
-		encoder := json.NewEncoder(report.Quoted(c.stdout))
+		encoder := json.NewEncoder(escape.Quoted(c.stdout))
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
 		if err := encoder.Encode(state); err != nil {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-fn/keelson/pkg/internal/vendoring"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/kptpkg/vendoring"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 func (c *console) syncCommand() *cobra.Command {
@@ -22,7 +22,7 @@ A package's Kptfile records its files and its commit. A branch or tag stays at t
 commit until --update. Sync replaces and removes only the files that it recorded.`,
 		Example: `  keelson sync
   keelson sync --update`,
-	}, func(cmd *cobra.Command, w *workspace.Workspace) error {
+	}, func(cmd *cobra.Command, w *source.Workspace) error {
 		if s.Folder, s.FS = w.Folder, w.FS(); s.Cache.Folder == "" {
 			s.Cache = vendoring.UserCache()
 		}

@@ -9,16 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/actor"
-	"github.com/keelson-fn/keelson/pkg/internal/delivery"
-	"github.com/keelson-fn/keelson/pkg/internal/gitrepo"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
 )
 
 // targetFlags say where the output repository is.
-type targetFlags struct{ delivery.Target }
+type targetFlags struct{ app.Target }
 
 func (f *targetFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Repo, "repo", "", "the output repository's `URL` (default: the Platform's)")
@@ -27,7 +25,7 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 
 // readTree reads a workspace with its locks, wherever they live. An output
 // folder that has them stands in for the output repository.
-func (f *targetFlags) readTree(ctx context.Context, w *workspace.Workspace, out string, visit source.Visitor) (*source.Tree, error) {
+func (f *targetFlags) readTree(ctx context.Context, w *source.Workspace, out string, visit source.Visitor) (*source.Tree, error) {
 	tree := w.Visit(out, visit)
 	if !tree.LocksInOutput() || tree.Findings.Has(api.Error) {
 		return tree, nil
@@ -55,7 +53,7 @@ func (f *sourceFlags) register(cmd *cobra.Command, usage string) {
 }
 
 // author returns whom to name on commits: git's identity in a folder, if it has one.
-func author(ctx context.Context, folder string) gitrepo.Signature {
-	name, email := actor.GitIdentity(ctx, folder)
-	return gitrepo.Signature{Name: cmp.Or(name, "keelson"), Email: cmp.Or(email, "keelson@localhost")}
+func author(ctx context.Context, folder string) git.Signature {
+	name, email := app.GitIdentity(ctx, folder)
+	return git.Signature{Name: cmp.Or(name, "keelson"), Email: cmp.Or(email, "keelson@localhost")}
 }

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/fn/resolve"
-	"github.com/keelson-fn/keelson/pkg/internal/delivery"
-	"github.com/keelson-fn/keelson/pkg/internal/workspace"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -23,8 +23,8 @@ has an error, or whose repository fails, keeps its lock as it was.`,
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&offline, "offline", false, "only promote the versions that the locks know")
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
-		update := delivery.Update{Now: flags.now}
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
+		update := app.Update{Now: flags.now}
 		if !offline {
 			update.Resolver = func(units int) (krm.Func, func()) { return c.withProgress(resolve.New(), "resolving", units) }
 		}
@@ -34,7 +34,7 @@ has an error, or whose repository fails, keeps its lock as it was.`,
 
 func (c *console) observeCommand() *cobra.Command {
 	flags := lockFlags{isolate: true}
-	observe := delivery.Observe{Now: flags.now}
+	observe := app.Observe{Now: flags.now}
 	cmd := &cobra.Command{
 		Use:   "observe [PATH]",
 		Short: "Read health from the clusters into the locks",
@@ -47,7 +47,7 @@ the Platform gives it. In a pod, the pod's own cluster needs no kubeconfig.`,
 	}
 	flags.register(cmd)
 	kubeconfigFlag(cmd, &observe.Kubeconfig)
-	return onPath(cmd, func(cmd *cobra.Command, w *workspace.Workspace) error {
+	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
 		observe.Chain = c.chain(w.Folder)
 		return c.changeLocks(cmd.Context(), w, &flags, observe.Change)
 	})

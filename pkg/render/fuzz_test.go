@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-fn/keelson/pkg/internal/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/krm/host"
 	"github.com/keelson-fn/keelson/pkg/render"
 )

@@ -18,9 +18,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/pipeline"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/engine"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/render"
 )
@@ -28,7 +29,7 @@ import (
 // rendered returns the output of a source tree, by path.
 func rendered(t rapid.TB, tree fstest.MapFS) map[string]string {
 	t.Helper()
-	plan, err := pipeline.Render{Tree: source.Read(tree, source.Everything, source.Options{}), Chain: pipeline.Always(render.Run)}.Run(context.Background())
+	plan, err := engine.Render{Tree: source.Read(tree, krmfile.Everything, source.Options{}), Chain: engine.Always(render.Run)}.Run(context.Background())
 	if err != nil {
 		t.Fatal(err)
 	}

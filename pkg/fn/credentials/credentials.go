@@ -9,11 +9,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/credential"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/manifest"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/manifest"
+	"github.com/keelson-fn/keelson/pkg/internal/secret"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -107,17 +107,17 @@ func ignoreOthers(u *krm.Unit, at api.Origin, n *yaml.Node, fields ...string) {
 }
 
 // sources returns what to make objects of, which is nothing after an error.
-func (c wanted) sources(u *krm.Unit, request *krm.Object) []credential.Source {
+func (c wanted) sources(u *krm.Unit, request *krm.Object) []secret.Source {
 	if request.Withheld != "" {
-		return credential.StandIns()
+		return secret.StandIns()
 	}
 	at := c.origin.At("data", "account")
-	source, ok := credential.Choose(u, at, c.account, request.Place, "KEY")
+	source, ok := secret.Choose(u, at, c.account, request.Place, "KEY")
 	if !ok || source.Sealed != nil && !c.accepts(u, source.Sealed) {
 		return nil
 	}
 	source.CheckRecipients(u, at, request.Place.Account)
-	return []credential.Source{source}
+	return []secret.Source{source}
 }
 
 // accepts checks the names of the values, which can be read without the key.

@@ -9,10 +9,9 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/jobname"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -26,7 +25,7 @@ func Run(_ context.Context, u *krm.Unit) error {
 			continue
 		}
 		if o.Place.Stage != krm.Deploy && kube.Label(o.Node, kube.LabelVerifyEnvironment) != "" {
-			node.Set(o.Node, node.String(jobname.Final(o.Node)), "metadata", "name")
+			node.Set(o.Node, node.String(kube.FinalJobName(o.Node)), "metadata", "name")
 		}
 		o.Path = path.Join(layout.Folder(o.Place), layout.FileName(kube.Identify(o.Node)))
 		if o.Withheld == "" {

@@ -3,7 +3,7 @@ package emit
 import (
 	"slices"
 
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 

@@ -7,10 +7,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/fluxapi"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/fluxapi"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/record"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -50,7 +51,7 @@ func kustomization(u *krm.Unit, environment *api.Environment, place krm.Place, w
 		"kind", "Kustomization",
 		"metadata", node.Map("name", layout.KustomizationName(place), "namespace", flux.Namespace),
 		"spec", spec)
-	record(u, environment, place).Write(k)
+	recordOf(u, environment, place).Write(k)
 	return k
 }
 
@@ -68,8 +69,8 @@ func stageBefore(environment *api.Environment, place krm.Place) (krm.Place, bool
 	return before, false
 }
 
-func record(u *krm.Unit, environment *api.Environment, place krm.Place) layout.Record {
-	r := layout.Record{Place: place, Retired: retired(environment, place.Account), Preview: environment.PreviewOf != nil, Versions: map[string]*api.Release{}}
+func recordOf(u *krm.Unit, environment *api.Environment, place krm.Place) record.Record {
+	r := record.Record{Place: place, Retired: retired(environment, place.Account), Preview: environment.PreviewOf != nil, Versions: map[string]*api.Release{}}
 	for _, a := range environment.Required {
 		if current := u.Lock.Current(environment.Name, a.Reference); current != nil && !r.Retired {
 			r.Versions[a.Reference] = current

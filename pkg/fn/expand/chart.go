@@ -8,11 +8,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/chart"
-	"github.com/keelson-fn/keelson/pkg/internal/fluxapi"
-	"github.com/keelson-fn/keelson/pkg/internal/hostname"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
+	"github.com/keelson-fn/keelson/pkg/internal/base/fluxapi"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -76,7 +76,7 @@ func (e expansion) ociRepository(r *api.Resource, at chart.Location, version api
 	// Given a digest, Flux ignores the tag, which is there for people.
 	node.Set(spec, node.Map("tag", chart.Tag(version.Tag), "digest", version.Digest), "ref")
 	node.Set(spec, node.Map("mediaType", chartLayer, "operation", "copy"), "layerSelector")
-	if host, _, _ := strings.Cut(at.Image(), "/"); hostname.AllowsPlainHTTP(e.Shared.Platform.InsecureRegistries, host) {
+	if host, _, _ := strings.Cut(at.Image(), "/"); urls.AllowsPlainHTTP(e.Shared.Platform.InsecureRegistries, host) {
 		node.Set(spec, node.From(true), "insecure")
 	}
 	return spec

@@ -3,7 +3,7 @@ package hashdependency
 import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 // keepAliases returns an object that means what edited does, with the aliases

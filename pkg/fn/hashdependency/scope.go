@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 

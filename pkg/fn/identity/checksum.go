@@ -7,11 +7,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/credential"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/manifest"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/manifest"
+	"github.com/keelson-fn/keelson/pkg/internal/secret"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -68,7 +68,7 @@ func (d *dex) requested(name string) *yaml.Node {
 		if made != name || !d.isBeside(o, node.Text(template, "metadata", "namespace")) {
 			continue
 		}
-		if sources := credential.Closest(d.Shared, account, credential.Inherited(d.Unit, o.Place)); len(sources) == 1 {
+		if sources := secret.Closest(d.Shared, account, secret.Inherited(d.Unit, o.Place)); len(sources) == 1 {
 			return sources[0].Object(node.Map("name", name), "")
 		}
 	}

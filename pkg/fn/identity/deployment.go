@@ -5,8 +5,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 // dexUser is the image's own. It declares it by name, which runAsNonRoot cannot check.

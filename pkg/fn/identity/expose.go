@@ -8,9 +8,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 // expose returns the Service, and the Ingress if there is one.

@@ -4,7 +4,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 

@@ -8,10 +8,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/credential"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/secret"
 )
 
 // secretField is a field whose value must reach Dex without standing in git.
@@ -102,13 +102,13 @@ func (d *dex) useCredential(at api.Origin, name, key string) string {
 		d.Errorf(at.At("credential"), "%q cannot name a credential; use at most 63 letters, digits, '-', '_' and '.'", name)
 		return ""
 	}
-	secret := d.name() + "-sealed-" + name
-	if !names.IsObject(secret) {
-		secret = strings.ReplaceAll(names.Clean(secret), ".", "-") + "-" + names.Digest(name)
+	secretName := d.name() + "-sealed-" + name
+	if !names.IsObject(secretName) {
+		secretName = strings.ReplaceAll(names.Clean(secretName), ".", "-") + "-" + names.Digest(name)
 	}
-	sources := credential.StandIns()
+	sources := secret.StandIns()
 	if d.source.Withheld == "" {
-		source, ok := credential.Choose(d.Unit, at.At("credential"), name, d.source.Place, d.keysOf(name, key)...)
+		source, ok := secret.Choose(d.Unit, at.At("credential"), name, d.source.Place, d.keysOf(name, key)...)
 		if !ok {
 			return ""
 		}
@@ -120,14 +120,14 @@ func (d *dex) useCredential(at api.Origin, name, key string) string {
 			}
 			d.Errorf(at.At("key"), "%s has no key %q; seal it along with the others, or %s", sealed.Origin.File, key, names.Choices(key, keys))
 		}
-		sources = []credential.Source{source}
+		sources = []secret.Source{source}
 	}
-	if !slices.ContainsFunc(d.credentials, func(n *yaml.Node) bool { return kube.Identify(n).Name == secret }) {
+	if !slices.ContainsFunc(d.credentials, func(n *yaml.Node) bool { return kube.Identify(n).Name == secretName }) {
 		for _, source := range sources {
-			d.credentials = append(d.credentials, source.Object(d.metadata(secret), ""))
+			d.credentials = append(d.credentials, source.Object(d.metadata(secretName), ""))
 		}
 	}
-	return secret
+	return secretName
 }
 
 // keysOf returns all the keys that are read from a credential: sealing one alone would drop the rest.

@@ -7,14 +7,14 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/fluxapi"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/plugins"
+	"github.com/keelson-fn/keelson/pkg/internal/base/fluxapi"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
 // releases returns a HelmRelease for each release, after its source.
-func releases(i *plugins.Instance) []api.Manifest {
+func releases(i *plugin.Instance) []api.Manifest {
 	var manifests []api.Manifest
 	for _, r := range i.Spec.Cluster.Helm.Releases {
 		fields := node.Map()
@@ -34,7 +34,7 @@ func releases(i *plugins.Instance) []api.Manifest {
 	return manifests
 }
 
-func release(i *plugins.Instance, at api.Origin, fields *yaml.Node) []*yaml.Node {
+func release(i *plugin.Instance, at api.Origin, fields *yaml.Node) []*yaml.Node {
 	name, chart, repository := node.Text(fields, "name"), node.Text(fields, "chart"), node.Text(fields, "repository")
 	if cut := strings.LastIndex(chart, "/"); repository == "" && strings.HasPrefix(chart, "oci://") {
 		repository = chart[:cut]

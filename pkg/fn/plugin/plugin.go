@@ -7,24 +7,24 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/machines"
-	"github.com/keelson-fn/keelson/pkg/internal/manifest"
-	"github.com/keelson-fn/keelson/pkg/internal/plugins"
+	"github.com/keelson-fn/keelson/pkg/fn/plugin/internal/machines"
+	"github.com/keelson-fn/keelson/pkg/internal/model/manifest"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
 // Run answers the requests for plugins.
 func Run(_ context.Context, u *krm.Unit) error {
-	enabled := map[krm.Place][]*plugins.Instance{}
+	enabled := map[krm.Place][]*plugin.Instance{}
 	u.AnswerResources("plugin", func(request *krm.Object, r *api.Resource) []*krm.Object {
 		instances, known := enabled[request.Place]
 		if !known {
 			// All of a place's plugins are initialised before any is rendered.
-			instances = plugins.Enabled(u, request.Place)
+			instances = plugin.Enabled(u, request.Place)
 			enabled[request.Place] = instances
 			u.Machines = append(u.Machines, machines.Render(running(instances))...)
 		}
-		at := slices.IndexFunc(instances, func(i *plugins.Instance) bool { return i.Resource == r })
+		at := slices.IndexFunc(instances, func(i *plugin.Instance) bool { return i.Resource == r })
 		if at < 0 {
 			return nil // it has an error
 		}
@@ -33,7 +33,7 @@ func Run(_ context.Context, u *krm.Unit) error {
 	return nil
 }
 
-func objects(request *krm.Object, i *plugins.Instance) []*krm.Object {
+func objects(request *krm.Object, i *plugin.Instance) []*krm.Object {
 	manifests, secrets, _ := i.Manifests()
 	manifests = append(manifests, sealed(i, secrets, request.Withheld != "")...)
 	var objects []*krm.Object
@@ -47,6 +47,6 @@ func objects(request *krm.Object, i *plugins.Instance) []*krm.Object {
 }
 
 // running leaves out the plugins that are retired.
-func running(instances []*plugins.Instance) []*plugins.Instance {
-	return slices.DeleteFunc(slices.Clone(instances), func(i *plugins.Instance) bool { return i.Resource.Retired })
+func running(instances []*plugin.Instance) []*plugin.Instance {
+	return slices.DeleteFunc(slices.Clone(instances), func(i *plugin.Instance) bool { return i.Resource.Retired })
 }

@@ -4,22 +4,22 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/credential"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/plugins"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin"
+	"github.com/keelson-fn/keelson/pkg/internal/secret"
 )
 
 // sealed gives the Secrets that hold a key the data that keelson plugin init has sealed.
-func sealed(i *plugins.Instance, secrets []*plugins.KeySecret, withheld bool) []api.Manifest {
+func sealed(i *plugin.Instance, secrets []*plugin.KeySecret, withheld bool) []api.Manifest {
 	var manifests []api.Manifest
 	shared, place := i.Unit.Shared, i.Place
 	for _, s := range secrets {
-		switch name, sources := kube.Identify(s.Node).Name, credential.Closest(shared, s.Credential, place); {
+		switch name, sources := kube.Identify(s.Node).Name, secret.Closest(shared, s.Credential, place); {
 		case withheld: // the guards need only its name
 			manifests = append(manifests, s.Manifest)
 		case len(sources) > 0 && sources[0].Sealed != nil:
-			if own := shared.Platform.Accounts[place.Account].Recipients; len(own) > 0 && !credential.SealedTo(sources[0].Sealed, own...) {
+			if own := shared.Platform.Accounts[place.Account].Recipients; len(own) > 0 && !secret.SealedTo(sources[0].Sealed, own...) {
 				i.Findings.Warnf(s.Origin, "the Secret %s is sealed to none of the recipients of %s, so Flux may fail to decrypt it there; run keelson plugin init --renew", name, place.Account)
 			}
 			secret := node.Merge(s.Node, sources[0].Object(node.Get(s.Node, "metadata"), ""))

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/discover"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/promotion/discover"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 

@@ -9,9 +9,9 @@ import (
 	"fmt"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/discover"
-	"github.com/keelson-fn/keelson/pkg/internal/locks"
-	"github.com/keelson-fn/keelson/pkg/internal/parallel"
+	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/promotion/discover"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -30,7 +30,7 @@ func New() krm.Func {
 			listing *discover.Listing
 			err     error
 		}
-		results := parallel.MapN(parallel.Waiting, u.Config.Artifacts, func(a *api.Artifact) result {
+		results := concurrency.MapN(concurrency.NetworkWorkers, u.Config.Artifacts, func(a *api.Artifact) result {
 			if a.Type == api.ConfigArtifact {
 				listing, err := discover.Snapshot(u.Config)
 				return result{listing, err}
@@ -58,7 +58,7 @@ func New() krm.Func {
 		if err != nil || u.Has(api.Error) {
 			return err
 		}
-		lock := locks.Clone(u.Lock)
+		lock := versions.CloneLock(u.Lock)
 		lock.Name, lock.Previews = u.Config.Name, previews
 		for i, r := range results {
 			r.listing.Record(lock, u.Config.Artifacts[i].Reference)

@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/gitremote"
-	"github.com/keelson-fn/keelson/pkg/internal/gitrepo"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/vendoring"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/kptpkg/vendoring"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/git/gitremote"
 )
 
 var (
@@ -31,7 +31,7 @@ func configure(s *vendoring.Sync, options map[string]string, findings *api.Findi
 	if err != nil {
 		findings.Errorf(option("keepCache"), "%q is neither true nor false", options["keepCache"])
 	}
-	if s.Cache = (gitrepo.Cache{Folder: options["cacheDir"], ReadOnly: !keep}); keep && s.Cache.Folder == "" {
+	if s.Cache = (git.Cache{Folder: options["cacheDir"], ReadOnly: !keep}); keep && s.Cache.Folder == "" {
 		s.Cache = vendoring.UserCache()
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/keelson-fn/keelson/internal/testbed"
 	"github.com/keelson-fn/keelson/pkg/fn/sync"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/krm/host"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 // The rules beyond the schemas name a field by its node, whose path is looked up

@@ -10,13 +10,12 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/jobname"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/manifest"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/plugins"
-	"github.com/keelson-fn/keelson/pkg/internal/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/manifest"
+	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -33,7 +32,7 @@ func Run(_ context.Context, u *krm.Unit) error {
 		entry := entries[request.Request.Index]
 		written, identity := node.Copy(entry.Manifest), entry.Manifest
 		if entry.Plugin != "" && !environment.Retired {
-			written, identity = plugins.Job(u, entry, request.Place)
+			written, identity = plugin.Job(u, entry, request.Place)
 		}
 		if node.Get(written, "spec", "ttlSecondsAfterFinished") != nil {
 			u.Warnf(entry.Origin.At("manifest", "spec", "ttlSecondsAfterFinished"),
@@ -119,7 +118,7 @@ func job(u *krm.Unit, environment *api.Environment, entry *api.Job, written, ide
 		base = strings.Join(words, "-") + "-"
 	}
 	attempt := u.Lock.Environment(environment.Name).Rollout.Attempt
-	name := jobname.New(base, identity, node.Seq(entry.Account, entry.JobNamePrefix, environment.Name, string(stage), attempt), tested)
+	name := kube.JobName(base, identity, node.Seq(entry.Account, entry.JobNamePrefix, environment.Name, string(stage), attempt), tested)
 	node.Set(job, node.String(name), "metadata", "name")
 	return job
 }

@@ -8,9 +8,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
+	"github.com/keelson-fn/keelson/pkg/internal/model/record"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -21,8 +23,8 @@ type File struct {
 	Data  []byte
 	Place krm.Place // without a stage for a file under clusters/
 
-	header  layout.Header
-	records []layout.Record // of a file under clusters/
+	header  krmfile.Header
+	records []record.Record // of a file under clusters/
 	// slots has the FileName of each object, which stands for its identity.
 	slots []string
 
@@ -56,13 +58,13 @@ func (f *File) object(name string) *yaml.Node {
 }
 
 // record returns what the file says about a stage.
-func (f *File) record(stage krm.Stage) (layout.Record, bool) {
+func (f *File) record(stage krm.Stage) (record.Record, bool) {
 	if f != nil {
-		if i := slices.IndexFunc(f.records, func(r layout.Record) bool { return r.Place.Stage == stage }); i >= 0 {
+		if i := slices.IndexFunc(f.records, func(r record.Record) bool { return r.Place.Stage == stage }); i >= 0 {
 			return f.records[i], true
 		}
 	}
-	return layout.Record{}, false
+	return record.Record{}, false
 }
 
 // describe names where the file comes from.
@@ -94,10 +96,10 @@ var scratches = sync.Pool{New: func() any { return new([]byte) }}
 
 func (f *File) readRecords(kustomizations []*yaml.Node) {
 	for _, k := range kustomizations {
-		if record, ok := layout.ReadRecord(k); ok {
-			f.records = append(f.records, record)
+		if r, ok := record.Read(k); ok {
+			f.records = append(f.records, r)
 			f.slots = append(f.slots, layout.FileName(kube.Identify(k)))
-			f.Place = record.Place
+			f.Place = r.Place
 		}
 	}
 	f.Place.Stage = ""

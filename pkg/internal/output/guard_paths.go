@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
 // checkPaths refuses to write where something of someone else's is.

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/model/record"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -45,9 +46,9 @@ func (p *planner) guardRemovals() {
 		if f == nil {
 			continue
 		}
-		record, deployed := f.record(krm.Deploy)
+		before, deployed := f.record(krm.Deploy)
 		if _, stays := p.fresh[file].record(krm.Deploy); deployed && !stays {
-			p.guardPlace(f, record)
+			p.guardPlace(f, before)
 		}
 		// Without its Kustomization, which orphans them, objects stay in the cluster.
 		now, prunes := p.fresh[layout.ClusterFile(f.Place)].record(f.Place.Stage)
@@ -60,7 +61,7 @@ func (p *planner) guardRemovals() {
 }
 
 // guardPlace refuses a config, environment or account that vanishes unannounced.
-func (p *planner) guardPlace(f *File, record layout.Record) {
+func (p *planner) guardPlace(f *File, before record.Record) {
 	place := f.Place
 	inConfig := place.Config + "/" + place.Environment
 	what, hint := "account "+place.Account+" of "+inConfig, "the resources that run there"
@@ -77,11 +78,11 @@ func (p *planner) guardPlace(f *File, record layout.Record) {
 		unless = "if it is from another source tree, give each tree a Platform with a name of its own; "
 	}
 	switch {
-	case record.Preview:
+	case before.Preview:
 		p.Findings.Notef(p.originOf(f), "removing the preview %s, with its namespace", inConfig)
-	case record.Retired:
+	case before.Retired:
 		p.Findings.Notef(p.originOf(f), "removing the retired %s", what)
-	case p.allowed(append(names, layout.KustomizationName(record.Place))...):
+	case p.allowed(append(names, layout.KustomizationName(before.Place))...):
 		p.Findings.Notef(p.originOf(f), "removing the %s; its objects stay in the cluster", what)
 	default:
 		p.refuse(place.Config, p.originOf(f),

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/model/record"
+	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -74,7 +74,7 @@ func vias(lock *api.DeliveryLock) (via map[[2]string]string) {
 }
 
 // renamed returns what ran from a release's repository under a reference that is gone.
-func renamed(before, now layout.Record, is *api.Release) *api.Release {
+func renamed(before, now record.Record, is *api.Release) *api.Release {
 	for _, reference := range slices.Sorted(maps.Keys(before.Versions)) {
 		if was := before.Versions[reference]; now.Versions[reference] == nil && was.Repository == is.Repository {
 			// Serials count per reference, so only the tags can tell.

@@ -6,8 +6,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -18,7 +19,7 @@ const machineIndex = "index.yaml"
 // cloudConfig must be a file's first line for cloud-init to read it.
 const cloudConfig = "#cloud-config\n"
 
-func (r *Rendered) collectMachines(header layout.Header) error {
+func (r *Rendered) collectMachines(header krmfile.Header) error {
 	add := func(place krm.Place, name string, data []byte) *File {
 		f := &File{Path: path.Join(layout.MachineFolder(place), name), Data: data, Place: place, header: header, unit: r, origin: r.Config.Origin.Detached()}
 		r.files = append(r.files, f)
@@ -53,11 +54,11 @@ func (p Previous) machineFile(file string) *File {
 		return nil
 	}
 	f := &File{Path: file, Data: p[file], Place: place}
-	if f.header, ok = layout.ReadHeader(f.Data); ok {
+	if f.header, ok = krmfile.ReadHeader(f.Data); ok {
 		return f
 	}
 	index := File{Data: p[path.Join(layout.MachineFolder(place), machineIndex)]}
-	if f.header, ok = layout.ReadHeader(index.Data); ok && len(index.Nodes()) > 0 && node.Get(index.Nodes()[0], "files", name) != nil {
+	if f.header, ok = krmfile.ReadHeader(index.Data); ok && len(index.Nodes()) > 0 && node.Get(index.Nodes()[0], "files", name) != nil {
 		return f
 	}
 	return nil

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/atomicfile"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/parallel"
-	"github.com/keelson-fn/keelson/pkg/internal/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -78,7 +78,7 @@ func NewPlan(units []*Rendered, previous Previous, scope Scope) (*Plan, error) {
 		Plan: &Plan{Refused: map[string]bool{}}, scope: scope, previous: previous,
 		units: map[string]*Rendered{},
 	}
-	parallel.Each(units, func(u *Rendered) { u.unshelve(previous) })
+	concurrency.Each(units, func(u *Rendered) { u.unshelve(previous) })
 	faulty := map[string]bool{}
 	for _, u := range units {
 		p.units[u.Config.Name] = u
@@ -123,7 +123,7 @@ func (p *planner) sortPrevious(faulty map[string]bool) {
 		}
 	}
 	slices.Sort(p.differing)
-	for _, f := range parallel.Map(p.differing, p.previous.recognise) {
+	for _, f := range concurrency.Map(p.differing, p.previous.recognise) {
 		switch {
 		case f == nil:
 		case p.mayChange(f, faulty):
@@ -177,7 +177,7 @@ func (p *planner) listChanges() {
 	for _, file := range p.differing {
 		if old := p.old[file]; old != nil && p.fresh[file] == nil {
 			deletions = append(deletions, Change{Path: file, Place: old.Place, Old: old.Data})
-		} else if atomicfile.IsLeftover(file) {
+		} else if files.IsLeftover(file) {
 			deletions = append(deletions, Change{Path: file, Old: []byte{}})
 		}
 	}

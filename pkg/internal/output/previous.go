@@ -7,11 +7,12 @@ import (
 	"path"
 	"strings"
 
-	"github.com/keelson-fn/keelson/pkg/internal/bounded"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/parallel"
+	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 )
 
 // Previous holds, by path, everything in the output's folders, whoever wrote
@@ -22,7 +23,7 @@ type Previous map[string][]byte
 func Read(fsys fs.FS) (Previous, error) {
 	previous, kept := Previous{}, new(blocks)
 	for level := []string{"."}; len(level) > 0; {
-		listings := parallel.Map(level, func(folder string) listing { return list(fsys, folder, kept) })
+		listings := concurrency.Map(level, func(folder string) listing { return list(fsys, folder, kept) })
 		level = nil
 		for _, l := range listings {
 			if l.err != nil {
@@ -58,8 +59,8 @@ func list(fsys fs.FS, folder string, kept *blocks) (l listing) {
 			l.folders = append(l.folders, file)
 			continue
 		case entry.Type().IsRegular():
-			data, errRead := bounded.ReadFileInto(*scratch, fsys, file)
-			if _, large := errors.AsType[bounded.TooLarge](errRead); large {
+			data, errRead := files.ReadInto(*scratch, fsys, file)
+			if _, large := errors.AsType[files.TooLarge](errRead); large {
 				errRead = nil // it is someone else's, and only its presence matters
 			}
 			*scratch, content, err = data, kept.bytes(node.UTF8(data)), errors.Join(err, errRead)
@@ -77,7 +78,7 @@ func (p Previous) recognise(file string) *File {
 	data := p[file]
 	f := &File{Path: file, Data: data}
 	var ok bool
-	if f.header, ok = layout.ReadHeader(data); !ok && bytes.Contains(data, []byte(kube.AnnotationGeneratedBy)) {
+	if f.header, ok = krmfile.ReadHeader(data); !ok && bytes.Contains(data, []byte(kube.AnnotationGeneratedBy)) {
 		// Some tool has dropped the comments.
 		if nodes := f.Nodes(); len(nodes) > 0 {
 			f.header.Tree = kube.Annotation(nodes[0], kube.AnnotationGeneratedBy)

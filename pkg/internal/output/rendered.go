@@ -6,7 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -27,7 +28,7 @@ type Rendered struct {
 // Collect prints a unit's objects into files, and lets go of their nodes.
 func Collect(u *krm.Unit, selected bool) (*Rendered, error) {
 	r := &Rendered{Unit: u, Selected: selected}
-	header := layout.Header{Tree: u.Shared.Platform.Name, File: u.Config.Origin.File}
+	header := krmfile.Header{Tree: u.Shared.Platform.Name, File: u.Config.Origin.File}
 	clusters := map[string][]*yaml.Node{}
 	for _, o := range u.Objects {
 		if o.Withheld != "" {

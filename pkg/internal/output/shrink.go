@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -43,7 +43,7 @@ func (r *Rendered) Shrink(previous Previous) {
 // shelf holds files without a pointer for each, as the garbage collector would
 // spend a third of a large fleet's time on following those.
 type shelf struct {
-	header layout.Header
+	header krmfile.Header
 	places []krm.Place
 	// data and words have the files' parts end to end.
 	data  []byte

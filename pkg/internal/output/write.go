@@ -6,19 +6,19 @@ import (
 	"io"
 	"path"
 
-	"github.com/keelson-fn/keelson/pkg/internal/atomicfile"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
 )
 
 // Write applies the changes to a folder, and touches no other file.
 func (p *Plan) Write(folder string) error {
-	root, err := atomicfile.OpenFolder(folder)
+	root, err := files.OpenFolder(folder)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 	for _, change := range p.Changes {
 		if change.New != nil {
-			err = atomicfile.Write(root, change.Path, change.New, false)
+			err = files.WriteAtomically(root, change.Path, change.New, false)
 		} else {
 			err = root.Remove(change.Path)
 			// Removing a folder fails unless it is empty.

@@ -6,8 +6,7 @@ import (
 	"time"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/locks"
-	"github.com/keelson-fn/keelson/pkg/internal/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 )
 
 // Decision is a decision in the making, on a copy of the lock.
@@ -29,7 +28,7 @@ func Decide(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *
 // Nothing moves until Finish.
 func Begin(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *Decision {
 	config = config.At(lock, new(api.Findings)) // loading the lock has reported these
-	d := &Decision{config, lock, locks.Clone(lock), now.UTC().Truncate(time.Second), map[string]versions.Order{}, map[string][]api.Version{}}
+	d := &Decision{config, lock, versions.CloneLock(lock), now.UTC().Truncate(time.Second), map[string]versions.Order{}, map[string][]api.Version{}}
 	d.lock.Name = config.Name
 	for _, a := range config.Artifacts {
 		d.orders[a.Reference] = versions.Of(a)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/window"
+	"github.com/keelson-fn/keelson/pkg/internal/base/window"
 )
 
 // Wait is one reason why a version does not enter an environment.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
 // promote moves an environment: first for pins and vetoes, which do not wait,

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 )
 
 // Outcome is a decision.

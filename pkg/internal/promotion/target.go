@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
 // Request is someone's command, as they typed it. Environment, Artifact and

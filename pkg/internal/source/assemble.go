@@ -7,28 +7,29 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/parallel"
+	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
 // Assemble parses the documents, and gives each config its lock.
-func Assemble(documents []Document, files api.Files, selection Selection) *Tree {
+func Assemble(documents []Document, files api.Files, selection krmfile.Selection) *Tree {
 	t := newTree(selection, documents)
-	t.join(parallel.Map(families(documents, func(d Document) string { return d.File }), func(family []Document) *part {
+	t.join(concurrency.Map(families(documents, func(d Document) string { return d.File }), func(family []Document) *part {
 		return t.assemble(family, files)
 	}))
 	return t
 }
 
 // newTree takes from some documents what all configs share.
-func newTree(selection Selection, documents []Document) *Tree {
+func newTree(selection krmfile.Selection, documents []Document) *Tree {
 	t := &Tree{Selection: selection, Shared: &krm.Shared{}, Bare: map[string][]int{}, Stored: map[string][]byte{}}
 	for _, d := range documents {
 		t.Shared.CRDs = append(t.Shared.CRDs, definitions(d)...)
 	}
 	shared := slices.DeleteFunc(slices.Clone(documents), func(d Document) bool { return !d.shared() })
-	for _, p := range parallel.Map(shared, func(d Document) parsed { return parse(d, nil) }) {
+	for _, p := range concurrency.Map(shared, func(d Document) parsed { return parse(d, nil) }) {
 		switch value := p.value.(type) {
 		case *api.Platform:
 			if first := t.Shared.Platform; first != nil {
@@ -90,13 +91,13 @@ func (t *Tree) assemble(family []Document, files api.Files) *part {
 	}
 	files = withBuiltIns(files)
 	parseOne := func(d Document) parsed { return parse(d, files) }
-	parsedLocks := parallel.Map(locks, parseOne)
-	for _, d := range parallel.Map(configs, parseOne) {
+	parsedLocks := concurrency.Map(locks, parseOne)
+	for _, d := range concurrency.Map(configs, parseOne) {
 		config, isConfig := d.value.(*api.DeliveryConfig)
 		switch {
 		case isConfig:
 			p.units = append(p.units, &krm.Unit{Config: config, Shared: t.Shared, Findings: d.findings})
-			if !IsOurs(d.Root) {
+			if !krmfile.IsOurs(d.Root) {
 				p.bare = append(p.bare, api.Origin{File: d.File, Line: d.Root.Line})
 			}
 		case isLockFile(d.File):

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 // Document is a YAML document in one of our formats.
@@ -26,19 +26,6 @@ func (d Document) kind() string { return node.Text(d.Root, "kind") }
 // shared reports whether every config depends on the document.
 func (d Document) shared() bool {
 	return d.faultIsShared || d.kind() == api.KindPlatform || d.kind() == api.KindSealedCredential
-}
-
-// IsOurs reports whether a KRM object is, or is meant to be, of one of our kinds.
-func IsOurs(root *yaml.Node) bool {
-	apiVersion := node.Text(root, "apiVersion")
-	group, _, _ := strings.Cut(apiVersion, "/")
-	switch node.Text(root, "kind") {
-	case api.KindConfig, api.KindLock, api.KindSealedCredential:
-		return true
-	case api.KindPlatform: // other projects have one too
-		return apiVersion == "" || strings.HasPrefix(group, "keel")
-	}
-	return group == "keelson.dev"
 }
 
 // isBareConfig tells a Keel config, even one with a slip in a key, from other

@@ -8,29 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 )
-
-// Selection is the part of a source tree that a run was asked for.
-type Selection struct {
-	// Path is a file or folder, slash-separated, from the tree's root.
-	Path string
-	// Lone is set when Path is a file in no tree. Its folder may be a home
-	// folder, so only the Platform and credentials right beside it are read.
-	Lone bool
-}
-
-// Everything selects the whole tree.
-var Everything = Selection{Path: "."}
-
-// Holds reports whether a file of the tree is selected.
-func (s Selection) Holds(file string) bool {
-	return s.Path == "." || file == s.Path || strings.HasPrefix(file, s.Path+"/")
-}
 
 // Locate returns the root of the source tree that a file or folder belongs to:
 // the nearest folder with a platform.yaml, looking upwards only within a git
 // repository, or else the folder itself.
-func Locate(target string) (root string, selection Selection, err error) {
+func Locate(target string) (root string, selection krmfile.Selection, err error) {
 	info, err := os.Stat(target)
 	if err != nil {
 		return "", selection, fmt.Errorf("%w; give a delivery config, or a folder that holds some", err)
@@ -54,7 +39,7 @@ func Locate(target string) (root string, selection Selection, err error) {
 }
 
 // LocateIn is Locate within the files of a git repository.
-func LocateIn(repository fs.FS, file string) (root string, selection Selection, err error) {
+func LocateIn(repository fs.FS, file string) (root string, selection krmfile.Selection, err error) {
 	file = path.Clean(file)
 	info, err := fs.Stat(repository, file)
 	if err != nil {

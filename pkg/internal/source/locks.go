@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/locks"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/parallel"
+	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -118,7 +118,7 @@ func (t *Tree) EditLocks(edit func()) (map[string][]byte, error) {
 		err  error
 	}
 	files, changed := slices.Sorted(maps.Keys(after)), map[string][]byte{}
-	for i, r := range parallel.Map(files, func(file string) (r result) {
+	for i, r := range concurrency.Map(files, func(file string) (r result) {
 		r.data, r.err = printIfChanged(before[file], after[file])
 		return r
 	}) {
@@ -137,7 +137,7 @@ func (t *Tree) copyLocks(files map[string]bool) map[string][]*api.DeliveryLock {
 	copies := map[string][]*api.DeliveryLock{}
 	for _, u := range t.Units {
 		if file := lockFileOf(u); u.Lock != nil && files[file] {
-			copies[file] = append(copies[file], locks.Clone(u.Lock))
+			copies[file] = append(copies[file], versions.CloneLock(u.Lock))
 		}
 	}
 	return copies

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/bounded"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/parallel"
+	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -43,7 +44,7 @@ func (t *Tree) UseOutputLocks(fsys fs.FS) (*OutputLocks, error) {
 		return nil, err
 	}
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !isLockFile(e.Name()) })
-	locks := &OutputLocks{t, parallel.Map(entries, func(e fs.DirEntry) *outputLock { return readOutputLock(fsys, path.Join(folder, e.Name())) })}
+	locks := &OutputLocks{t, concurrency.Map(entries, func(e fs.DirEntry) *outputLock { return readOutputLock(fsys, path.Join(folder, e.Name())) })}
 	units := map[string]*krm.Unit{}
 	for _, u := range t.Units {
 		units[u.Config.Name] = u
@@ -69,8 +70,8 @@ func (t *Tree) UseOutputLocks(fsys fs.FS) (*OutputLocks, error) {
 func readOutputLock(fsys fs.FS, file string) *outputLock {
 	l := &outputLock{config: strings.TrimSuffix(path.Base(file), lockSuffix)}
 	document := Document{File: file, fault: &node.Error{Line: 1, Message: "this lock is empty or truncated; restore it from git"}}
-	data, err := bounded.ReadFile(fsys, file)
-	header, _ := layout.ReadHeader(node.UTF8(data))
+	data, err := files.Read(fsys, file)
+	header, _ := krmfile.ReadHeader(node.UTF8(data))
 	roots, errParse := node.Parse(data)
 	switch l.from = header.File; {
 	case err != nil:
@@ -124,9 +125,9 @@ func (o *OutputLocks) Changes(fsys fs.FS, prune bool) (map[string][]byte, error)
 		if err != nil {
 			return nil, err
 		}
-		data = append([]byte(layout.Header{Tree: t.Shared.Platform.Name, File: u.Config.Origin.File}.String()), data...)
+		data = append([]byte(krmfile.Header{Tree: t.Shared.Platform.Name, File: u.Config.Origin.File}.String()), data...)
 		file := path.Join(layout.LockFolder(t.Shared.Platform.Name), u.Config.Name+lockSuffix)
-		if stored, err := bounded.ReadFile(fsys, file); err != nil || !bytes.Equal(node.UTF8(stored), data) {
+		if stored, err := files.Read(fsys, file); err != nil || !bytes.Equal(node.UTF8(stored), data) {
 			changes[file] = data
 		}
 	}

@@ -1,19 +1,17 @@
 package source
 
 import (
-	"bytes"
 	"io/fs"
 	"path"
-	"strings"
-	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/bounded"
-	"github.com/keelson-fn/keelson/pkg/internal/builtin"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin/builtin"
 )
 
 // pluginAt returns the name of the plugin that a file would define, or "".
@@ -28,18 +26,18 @@ func pluginAt(file string) string {
 // tree has no such plugin.
 func ReadPlugin(fsys fs.FS, name string, findings *api.Findings) []api.Manifest {
 	file := api.PluginFile(name)
-	data, err := bounded.ReadFile(fsys, file)
+	data, err := files.Read(fsys, file)
 	if err != nil {
 		if _, errFolder := fs.Stat(fsys, path.Dir(file)); errFolder == nil {
-			findings.Errorf(api.Origin{File: file}, "%s", unreadable(err, "each folder in plugins/ needs a plugin.yaml"))
+			findings.Errorf(api.Origin{File: file}, "%s", krmfile.Unreadable(err, "each folder in plugins/ needs a plugin.yaml"))
 		}
 		return nil
 	}
-	if roots, _ := node.Parse(data); len(roots) == 1 && IsOurs(roots[0]) {
+	if roots, _ := node.Parse(data); len(roots) == 1 && krmfile.IsOurs(roots[0]) {
 		warnOfStaleCopies(fsys, file, roots[0], findings)
 		return []api.Manifest{{Origin: api.Origin{File: file}, Node: roots[0]}}
 	}
-	p := api.Plugin{Name: name, Files: PluginFiles(fsys, name, findings), BuiltIn: fsys == builtin.FS}
+	p := api.Plugin{Name: name, Files: krmfile.PluginFiles(fsys, name, findings), BuiltIn: fsys == builtin.FS}
 	return []api.Manifest{{Origin: api.Origin{File: file}, Node: p.Node()}}
 }
 
@@ -47,27 +45,10 @@ func ReadPlugin(fsys fs.FS, name string, findings *api.Findings) []api.Manifest 
 func warnOfStaleCopies(fsys fs.FS, file string, packed *yaml.Node, findings *api.Findings) {
 	for within, text := range node.Fields(node.Get(packed, "spec", "files")) {
 		original := path.Join(path.Dir(file), within.Value)
-		if data, err := bounded.ReadFile(fsys, original); err == nil && original != file && string(node.UTF8(data)) != text.Value {
+		if data, err := files.Read(fsys, original); err == nil && original != file && string(node.UTF8(data)) != text.Value {
 			findings.Warnf(api.Origin{File: original}, "this has changed since it was packed; keelson import refreshes the copy in %s", file)
 		}
 	}
-}
-
-// PluginFiles returns the text files in a plugin's folder, by their paths in it.
-func PluginFiles(fsys fs.FS, name string, findings *api.Findings) map[string]string {
-	top, files := path.Dir(api.PluginFile(name)), map[string]string{}
-	Walk(fsys, top, findings, func(file string, _ fs.DirEntry) {
-		data, err := bounded.ReadFile(fsys, file)
-		if err != nil {
-			findings.Errorf(api.Origin{File: file}, "%s", unreadable(err, "a plugin's file must be readable, and inside the source tree"))
-		} else if data = node.UTF8(data); utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
-			if fault := node.Conflict(data); fault != nil {
-				findings.Errorf(api.Origin{File: file, Line: fault.Line}, "%s", fault.Message)
-			}
-			files[strings.TrimPrefix(file, top+"/")] = string(data)
-		}
-	})
-	return files
 }
 
 // withBuiltIns lets a built-in plugin stand in for one that the tree lacks.

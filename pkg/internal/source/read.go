@@ -2,16 +2,16 @@ package source
 
 import (
 	"bytes"
-	"errors"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/bounded"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
-	"github.com/keelson-fn/keelson/pkg/internal/parallel"
+	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
@@ -28,11 +28,11 @@ type Options struct {
 
 // Read loads the tree whose root is fsys. All of it is read whatever is
 // selected, as configs may share objects and names.
-func Read(fsys fs.FS, selection Selection, options Options) *Tree {
+func Read(fsys fs.FS, selection krmfile.Selection, options Options) *Tree {
 	var findings api.Findings
 	folders := folders{fsys, options.Skip}
 	names, kptfiles := folders.sources(selection, &findings)
-	files := parallel.Map(names, func(name string) *sourceFile {
+	sources := concurrency.Map(names, func(name string) *sourceFile {
 		_, hasLock := slices.BinarySearch(names, LockFile(name))
 		f := &sourceFile{name: name, expected: name == selection.Path || hasLock || isLockFile(name) && hasConfigBeside(names, name)}
 		// Without a visitor all is kept anyway, so one reading will do.
@@ -40,19 +40,19 @@ func Read(fsys fs.FS, selection Selection, options Options) *Tree {
 		return f
 	})
 	var early []Document
-	for _, f := range files {
+	for _, f := range sources {
 		early = append(early, f.documents...)
 	}
 	t := newTree(selection, early)
 	t.FS, t.Kptfiles, t.skipped = fsys, kptfiles, options.Skip
-	for _, f := range files {
+	for _, f := range sources {
 		if f.stored != nil && options.Visit == nil {
 			t.Stored[f.name] = f.stored
 		}
 	}
-	t.Shared.ReadFile = func(file string) ([]byte, error) { return bounded.ReadFile(fsys, file) }
+	t.Shared.ReadFile = func(file string) ([]byte, error) { return files.Read(fsys, file) }
 	t.Findings = append(t.Findings, findings...)
-	t.join(parallel.Map(families(files, func(f *sourceFile) string { return f.name }), func(family []*sourceFile) *part {
+	t.join(concurrency.Map(families(sources, func(f *sourceFile) string { return f.name }), func(family []*sourceFile) *part {
 		var documents []Document
 		for _, f := range family {
 			if f.parse(fsys, func(string, []byte) bool { return true }); !selection.Lone || f.name == selection.Path || f.name == LockFile(selection.Path) {
@@ -62,7 +62,7 @@ func Read(fsys fs.FS, selection Selection, options Options) *Tree {
 		}
 		p := t.assemble(documents, folders.manifests)
 		if options.Visit != nil {
-			parallel.Each(p.units, func(u *krm.Unit) { options.Visit(t, u) })
+			concurrency.Each(p.units, func(u *krm.Unit) { options.Visit(t, u) })
 		}
 		return p
 	}))
@@ -104,9 +104,9 @@ func (f *sourceFile) parse(fsys fs.FS, due func(name string, text []byte) bool) 
 	if f.parsed {
 		return
 	}
-	data, err := bounded.ReadFile(fsys, f.name)
+	data, err := files.Read(fsys, f.name)
 	if err != nil {
-		fault := &node.Error{Message: unreadable(err, "a source file must be a readable file inside the source tree, or listed in .krmignore")}
+		fault := &node.Error{Message: krmfile.Unreadable(err, "a source file must be a readable file inside the source tree, or listed in .krmignore")}
 		f.documents, f.parsed = []Document{{File: f.name, fault: fault, faultIsShared: slices.Contains(platformFiles, f.name)}}, true
 		return
 	}
@@ -115,14 +115,6 @@ func (f *sourceFile) parse(fsys fs.FS, due func(name string, text []byte) bool) 
 			f.stored = data
 		}
 	}
-}
-
-// unreadable words the failure to read a file, with the way out.
-func unreadable(err error, advice string) string {
-	if limit, large := errors.AsType[bounded.TooLarge](err); large {
-		return limit.Error() + "; split it" + orIgnore
-	}
-	return err.Error() + "; " + advice
 }
 
 // LockFile returns the file of the lock that belongs beside a config's file.

@@ -10,9 +10,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 )
 
 var (
@@ -25,15 +25,13 @@ var (
 // searched is how much of a faulty file the patterns see, so that a huge one is refused at once.
 const searched = 1 << 20
 
-const orIgnore = "; if this file is not for keelson, list it in .krmignore"
-
 // LooksOurs reports whether a text is meant for Keelson, even if it does not parse.
 func LooksOurs(data []byte) bool { return looksOurs.Match(data[:min(len(data), searched)]) }
 
 // readFile returns a file's documents of our formats. expected says that its
 // name or the user marks it as ours.
 func readFile(file string, data []byte, expected bool) []Document {
-	if _, generated := layout.ReadHeader(data); generated {
+	if _, generated := krmfile.ReadHeader(data); generated {
 		return nil
 	}
 	isJSON := strings.EqualFold(path.Ext(file), ".json")
@@ -48,7 +46,7 @@ func readFile(file string, data []byte, expected bool) []Document {
 			return nil
 		}
 		if !ours {
-			fault.Message += orIgnore
+			fault.Message += krmfile.OrIgnore
 		}
 		return []Document{{File: file, fault: fault, faultIsShared: looksShared.Match(data) || slices.Contains(platformFiles, file)}}
 	}
@@ -57,7 +55,7 @@ func readFile(file string, data []byte, expected bool) []Document {
 		if fault := runTogether(root); fault != nil {
 			return []Document{{File: file, fault: fault, faultIsShared: looksShared.Match(data)}}
 		}
-		if IsOurs(root) || IsDefinition(root) || kube.FunctionFor(root) != "" || isBareConfig(file, root, expected && !isLockFile(file)) {
+		if krmfile.IsOurs(root) || IsDefinition(root) || kube.FunctionFor(root) != "" || isBareConfig(file, root, expected && !isLockFile(file)) {
 			documents = append(documents, Document{File: file, Root: root})
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/chart"
+	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 

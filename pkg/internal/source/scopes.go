@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
 // checkScopes warns of settings for an environment or account that no config

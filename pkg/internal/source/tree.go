@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/names"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
 // Tree is a parsed source tree.
 type Tree struct {
-	Selection Selection
+	Selection krmfile.Selection
 	// Only narrows the selection to some configs, by name. It may be nil.
 	Only   func(config string) bool
 	Shared *krm.Shared
@@ -70,7 +71,7 @@ func parse(d Document, files api.Files) parsed {
 	}
 	at := api.Origin{File: d.File, Line: d.Root.Line}
 	switch apiVersion := node.Text(d.Root, "apiVersion"); {
-	case !IsOurs(d.Root):
+	case !krmfile.IsOurs(d.Root):
 		p.value = api.ParseConfig(d.File, d.Root, files, &p.findings)
 	case apiVersion != api.APIVersion:
 		p.findings.Errorf(at.At("apiVersion"), "unknown apiVersion %q; write %s, or upgrade keelson", apiVersion, api.APIVersion)
@@ -119,7 +120,7 @@ func (t *Tree) ReportEmpty(findings *api.Findings) {
 		return // they are for other shards
 	}
 	report := findings.Errorf
-	if t.Selection == Everything && t.Shared.Platform.Origin.File != "" {
+	if t.Selection == krmfile.Everything && t.Shared.Platform.Origin.File != "" {
 		report = findings.Warnf
 	}
 	report(api.Origin{File: t.Selection.Path}, "there is no delivery config here; give a file or folder that holds a DeliveryConfig, or a Keel config with application and environments (under kustomize, as spec.path); keelson init writes a first one")

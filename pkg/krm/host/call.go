@@ -11,13 +11,14 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/item"
-	"github.com/keelson-fn/keelson/pkg/internal/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/layout"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/engine"
+	"github.com/keelson-fn/keelson/pkg/internal/engine/resourcelist"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
-	"github.com/keelson-fn/keelson/pkg/internal/pipeline"
+	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -26,14 +27,14 @@ import (
 type call struct {
 	api.Findings
 	config  *yaml.Node
-	items   []item.Item
+	items   []resourcelist.Item
 	given   map[string]string // the values of the function's own Options
 	failure int               // the exit code of a failure outside
 }
 
 func (c *call) run(ctx context.Context, f Function) {
 	var options *api.Render
-	options, c.given = item.Options(c.config, f.Emits, f.Options, &c.Findings)
+	options, c.given = resourcelist.Options(c.config, f.Emits, f.Options, &c.Findings)
 	if c.Has(api.Error) {
 		return
 	}
@@ -41,15 +42,15 @@ func (c *call) run(ctx context.Context, f Function) {
 		c.generate(ctx, f, options)
 		return
 	}
-	hasConfig := slices.ContainsFunc(c.items, func(it item.Item) bool { return node.Text(it.Root, "kind") == api.KindConfig })
+	hasConfig := slices.ContainsFunc(c.items, func(it resourcelist.Item) bool { return node.Text(it.Root, "kind") == api.KindConfig })
 	if f.Alone != nil && (f.Run == nil || !hasConfig) {
 		c.items = c.alone(ctx, f, c.items)
 		return
 	}
-	if f.Checks && !slices.ContainsFunc(c.items, item.Item.InProgress) {
-		c.alone(ctx, f, slices.DeleteFunc(slices.Clone(c.items), func(it item.Item) bool { return !it.Generated() }))
+	if f.Checks && !slices.ContainsFunc(c.items, resourcelist.Item.InProgress) {
+		c.alone(ctx, f, slices.DeleteFunc(slices.Clone(c.items), func(it resourcelist.Item) bool { return !it.Generated() }))
 	}
-	item.Sort(c.items)
+	resourcelist.Sort(c.items)
 	tree := c.load()
 	tree.Standalone = slices.DeleteFunc(tree.Standalone, func(s source.Standalone) bool { return !slices.Contains(f.Standalone, s.Function) })
 	if !f.Emits {
@@ -65,23 +66,23 @@ func (c *call) run(ctx context.Context, f Function) {
 func (c *call) load() *source.Tree {
 	var documents []source.Document
 	work := map[string][]*krm.Object{}
-	c.items = slices.DeleteFunc(c.items, func(it item.Item) bool {
-		o, inProgress, err := item.Unpack(it)
+	c.items = slices.DeleteFunc(c.items, func(it resourcelist.Item) bool {
+		o, inProgress, err := resourcelist.Unpack(it)
 		switch {
 		case err != nil:
 			c.Errorf(api.Origin{File: it.File}, "%v", err)
 		case inProgress:
 			work[o.Place.Config] = append(work[o.Place.Config], o)
-		case source.IsOurs(it.Root), (kube.FunctionFor(it.Root) != "" || source.IsDefinition(it.Root)) && !it.Generated():
+		case krmfile.IsOurs(it.Root), (kube.FunctionFor(it.Root) != "" || source.IsDefinition(it.Root)) && !it.Generated():
 			documents = append(documents, source.Document{File: it.File, Root: it.Plain()})
 		}
 		return inProgress
 	})
 	// A host need not list the function's config among the items.
-	if kind := node.Text(c.config, "kind"); item.IsInput(c.config) && !slices.ContainsFunc(documents, func(d source.Document) bool { return node.Text(d.Root, "kind") == kind }) {
-		documents = append(documents, source.Document{Root: item.Item{Root: c.config}.Plain()})
+	if kind := node.Text(c.config, "kind"); resourcelist.IsInput(c.config) && !slices.ContainsFunc(documents, func(d source.Document) bool { return node.Text(d.Root, "kind") == kind }) {
+		documents = append(documents, source.Document{Root: resourcelist.Item{Root: c.config}.Plain()})
 	}
-	tree := checkLocks(source.Assemble(documents, c.files, source.Everything))
+	tree := checkLocks(source.Assemble(documents, c.files, krmfile.Everything))
 	for _, u := range tree.Units {
 		if u.Objects = work[u.Config.Name]; u.Objects != nil {
 			// An earlier function has shown the config's warnings.
@@ -95,7 +96,7 @@ func (c *call) load() *source.Tree {
 func (c *call) files(folder string, _ api.Origin, _ *api.Findings) []api.Manifest {
 	var manifests []api.Manifest
 	for _, it := range c.items {
-		if (source.Selection{Path: folder}).Holds(it.File) && (!source.IsOurs(it.Root) || node.Text(it.Root, "kind") == api.KindPlugin && it.File == folder) && !it.Generated() {
+		if (krmfile.Selection{Path: folder}).Holds(it.File) && (!krmfile.IsOurs(it.Root) || node.Text(it.Root, "kind") == api.KindPlugin && it.File == folder) && !it.Generated() {
 			manifests = append(manifests, api.Manifest{Origin: api.Origin{File: it.File}, Node: it.Plain()})
 		}
 	}
@@ -117,19 +118,19 @@ func (c *call) transform(ctx context.Context, f Function, tree *source.Tree) {
 		return
 	}
 	locks, err := tree.EditLocks(func() {
-		for i, err := range pipeline.Each(ctx, tree.Units, f.Run) {
+		for i, err := range engine.Each(ctx, tree.Units, f.Run) {
 			c.fail(tree.Units[i].Config.Origin, err)
 		}
 	})
 	c.fail(api.Origin{}, err)
 	c.Findings = append(c.Findings, tree.Report(tree.Units)...)
 	for _, file := range slices.Sorted(maps.Keys(locks)) {
-		c.items = slices.DeleteFunc(c.items, func(it item.Item) bool { return it.File == file && node.Text(it.Root, "kind") == api.KindLock })
+		c.items = slices.DeleteFunc(c.items, func(it resourcelist.Item) bool { return it.File == file && node.Text(it.Root, "kind") == api.KindLock })
 		c.add(file, locks[file])
 	}
 	for _, u := range tree.Units {
 		for i, o := range u.Objects {
-			it, err := item.Pack(o, i)
+			it, err := resourcelist.Pack(o, i)
 			c.fail(o.Origin, err)
 			c.items = append(c.items, it)
 		}
@@ -164,7 +165,7 @@ func (c *call) emit(ctx context.Context, f Function, options *api.Render, tree *
 	for _, change := range plan.Changes {
 		changed[change.Path] = true
 	}
-	c.items = slices.DeleteFunc(c.items, func(it item.Item) bool { return changed[it.File] })
+	c.items = slices.DeleteFunc(c.items, func(it resourcelist.Item) bool { return changed[it.File] })
 	for _, change := range plan.Changes {
 		c.add(change.Path, change.New)
 	}
@@ -172,7 +173,7 @@ func (c *call) emit(ctx context.Context, f Function, options *api.Render, tree *
 
 // generate reads a folder, for a kustomize generator, which is handed no files.
 func (c *call) generate(ctx context.Context, f Function, options *api.Render) {
-	if slices.ContainsFunc(c.items, func(it item.Item) bool { return node.Text(it.Root, "kind") == "Kptfile" }) {
+	if slices.ContainsFunc(c.items, func(it resourcelist.Item) bool { return node.Text(it.Root, "kind") == "Kptfile" }) {
 		// kpt would scatter the objects over the package, out of the guards' sight.
 		c.Errorf(api.Origin{File: "functionConfig"}, "path is for a kustomize generator; remove it, as kpt hands over the package itself")
 		return
@@ -187,15 +188,17 @@ func (c *call) generate(ctx context.Context, f Function, options *api.Render) {
 		return
 	}
 	defer root.Close()
-	c.items = slices.DeleteFunc(c.items, func(it item.Item) bool { return source.IsOurs(it.Root) && node.Text(it.Root, "kind") == api.KindRender })
+	c.items = slices.DeleteFunc(c.items, func(it resourcelist.Item) bool {
+		return krmfile.IsOurs(it.Root) && node.Text(it.Root, "kind") == api.KindRender
+	})
 	for _, file := range c.render(ctx, f, options, checkLocks(source.Read(root.FS(), selection, source.Options{})), nil).Objects() {
 		c.add("", file.Data)
 	}
 }
 
 func (c *call) render(ctx context.Context, f Function, options *api.Render, tree *source.Tree, previous output.Previous) *output.Plan {
-	plan, err := pipeline.Render{
-		Tree: tree, Chain: pipeline.Always(f.Run), Previous: previous, OnlyObjects: true,
+	plan, err := engine.Render{
+		Tree: tree, Chain: engine.Always(f.Run), Previous: previous, OnlyObjects: true,
 		Environment: options.Environment, Account: options.Account, AllowRemoval: options.AllowRemoval,
 		Allow: func(name string) string {
 			return "list " + name + " under allowRemoval in the function's config (the command's --allow-removal)"

@@ -16,10 +16,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/bounded"
-	"github.com/keelson-fn/keelson/pkg/internal/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/heap"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
+	"github.com/keelson-fn/keelson/pkg/internal/base/heap"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/internal/report"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -64,7 +65,7 @@ func Main(f Function) {
 func (f Function) Serve(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) int {
 	input, list, err := readList(stdin)
 	if err != nil {
-		fmt.Fprintf(stderr, "error: stdin must be a ResourceList, as kpt and kustomize send it: %s\n", report.OneLine(err.Error()))
+		fmt.Fprintf(stderr, "error: stdin must be a ResourceList, as kpt and kustomize send it: %s\n", escape.OneLine(err.Error()))
 		return exit.Refused
 	}
 	c := &call{config: list.FunctionConfig.CopyToResourceNode().YNode(), items: itemsOf(list)}
@@ -95,7 +96,7 @@ func (f Function) Serve(ctx context.Context, stdin io.Reader, stdout, stderr io.
 const maxListMiB = 128
 
 func readList(stdin io.Reader) (input []byte, list *fn.ResourceList, err error) {
-	if input, err = bounded.ReadAll(stdin, maxListMiB); err != nil {
+	if input, err = files.ReadAll(stdin, maxListMiB); err != nil {
 		return nil, nil, err
 	}
 	input = node.UTF8(input)
@@ -136,7 +137,7 @@ func (c *call) encode(input []byte, list *fn.ResourceList) ([]byte, error) {
 var oldAPIVersion = regexp.MustCompile(`(?m)^apiVersion: config\.kubernetes\.io/v1alpha1\s*$`)
 
 func toResult(f api.Finding) *fn.Result {
-	result := &fn.Result{Severity: fn.Severity(f.Severity), Message: report.OneLine(f.Message)}
+	result := &fn.Result{Severity: fn.Severity(f.Severity), Message: escape.OneLine(f.Message)}
 	if f.Origin.File != "" {
 		result.File = &fn.File{Path: f.Origin.File}
 	}

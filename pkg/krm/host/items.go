@@ -6,14 +6,14 @@ import (
 	"github.com/kptdev/krm-functions-sdk/go/fn"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/item"
-	"github.com/keelson-fn/keelson/pkg/internal/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/engine/resourcelist"
 )
 
-func itemsOf(list *fn.ResourceList) []item.Item {
-	var items []item.Item
+func itemsOf(list *fn.ResourceList) []resourcelist.Item {
+	var items []resourcelist.Item
 	for _, object := range list.Items {
-		items = append(items, item.Of(object.CopyToResourceNode().YNode()))
+		items = append(items, resourcelist.Of(object.CopyToResourceNode().YNode()))
 	}
 	return items
 }
@@ -21,7 +21,7 @@ func itemsOf(list *fn.ResourceList) []item.Item {
 // measure holds the items of each file to the limits that the file itself would meet.
 func (c *call) measure() {
 	meters := map[string]*node.Meter{}
-	for _, it := range append([]item.Item{{Root: c.config}}, c.items...) {
+	for _, it := range append([]resourcelist.Item{{Root: c.config}}, c.items...) {
 		if meters[it.File] == nil {
 			meters[it.File] = &node.Meter{}
 		}
@@ -37,6 +37,6 @@ func (c *call) add(file string, data []byte) {
 	roots, err := node.Parse(data)
 	c.fail(api.Origin{File: file}, err)
 	for i, root := range roots {
-		c.items = append(c.items, item.Placed(root, file, i))
+		c.items = append(c.items, resourcelist.Placed(root, file, i))
 	}
 }

@@ -1,0 +1,167 @@
+package fiaas
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+)
+
+const (
+	secretsPath = "/var/run/secrets/fiaas/"
+	configPath  = "/var/run/config/fiaas/"
+)
+
+func (a *app) deployment() *yaml.Node {
+	surge, unavailable := a.options.maxSurge, a.options.maxUnavailable
+	if a.replicas.maximum == 1 && a.replicas.singleton {
+		surge, unavailable = 0, 1
+	}
+	annotations := []map[string]string{a.prometheus}
+	for _, source := range a.secrets {
+		annotations = append(annotations, source.annotations)
+	}
+	metadata := a.metadata("pod", a.name, annotations...)
+	node.Set(metadata, node.String("active"), "labels", "fiaas/status")
+	spec := node.Map(
+		"replicas", a.replicas.minimum,
+		"revisionHistoryLimit", 5,
+		"selector", node.Map("matchLabels", a.selector()),
+		"strategy", node.Map("type", "RollingUpdate", "rollingUpdate", node.Map("maxSurge", surge, "maxUnavailable", unavailable)),
+		"template", node.Map("metadata", metadata, "spec", a.pod()))
+	if a.replicas.autoscaled {
+		node.Delete(spec, "replicas") // or each sync would reset the scale
+	}
+	return object("apps/v1", "Deployment", a.metadata("deployment", a.name), "spec", spec)
+}
+
+func (a *app) pod() *yaml.Node {
+	o := a.options
+	account, token := "default", a.adminAccess
+	if o.accountPerApp {
+		account = a.name
+	}
+	if len(a.secrets) > 0 {
+		account, token = cmp.Or(o.secretsAccount, account), token || o.secretsNeedToken
+	}
+	pod := node.Map("serviceAccountName", account, "automountServiceAccountToken", token, "terminationGracePeriodSeconds", 30+o.preStopDelay)
+	if o.noServiceLinks {
+		node.Set(pod, node.From(false), "enableServiceLinks")
+	}
+	if len(o.searchDomains) > 0 {
+		node.Set(pod, textList(o.searchDomains), "dnsConfig", "searches")
+	}
+	if o.restricted {
+		put(pod, "securityContext", node.Map("runAsNonRoot", true, "seccompProfile", node.Map("type", "RuntimeDefault")))
+	}
+	if o.runAsUser >= 0 {
+		node.Set(pod, node.From(o.runAsUser), "securityContext", "runAsUser")
+	}
+	put(pod, "imagePullSecrets", nameList(o.pullSecrets))
+	put(pod, "initContainers", a.initContainers())
+	containers := node.Seq(a.container())
+	if a.datadog {
+		push(containers, a.datadogContainer())
+	}
+	put(pod, "containers", containers)
+	volumes := a.secretVolumes()
+	push(volumes, configVolume(a.name), a.emptyDir("tmp"))
+	put(pod, "volumes", volumes)
+	return pod
+}
+
+func (a *app) container() *yaml.Node {
+	c := node.Map("name", a.name, "image", a.image, "imagePullPolicy", pullPolicy(a.image))
+	put(c, "command", textList(a.command))
+	put(c, "args", textList(a.args))
+	ports := node.Seq()
+	for _, p := range a.ports {
+		if a.declares(p) {
+			push(ports, node.Map("name", p.name, "containerPort", p.target, "protocol", "TCP"))
+		}
+	}
+	put(c, "ports", ports)
+	put(c, "env", a.containerEnv())
+	sources := node.Seq(node.Map("configMapRef", optional(a.name)))
+	if a.secretsInEnv {
+		push(sources, node.Map("secretRef", optional(a.name)))
+	}
+	put(c, "envFrom", sources)
+	resources := node.Map()
+	put(resources, "limits", textMap(a.limits))
+	put(resources, "requests", textMap(a.requests))
+	put(c, "resources", resources)
+	put(c, "livenessProbe", a.liveness)
+	put(c, "readinessProbe", a.readiness)
+	if delay := a.options.preStopDelay; delay > 0 {
+		put(c, "lifecycle", sleepBeforeStop(delay))
+	}
+	put(c, "volumeMounts", node.Seq(readOnly(a.name+"-secret", secretsPath), readOnly(a.name+"-config", configPath), writable("tmp", "/tmp")))
+	return a.secured(c)
+}
+
+func (a *app) datadogContainer() *yaml.Node {
+	o := a.options
+	table := merged(o.datadogTags, a.datadogTags, map[string]string{"app": a.name, "k8s_namespace": a.namespace})
+	var tags []string
+	for _, key := range sortedKeys(table) {
+		tags = append(tags, key+":"+table[key])
+	}
+	c := node.Map(
+		"name", "fiaas-datadog-container", "image", o.datadogImage, "imagePullPolicy", pullPolicy(o.datadogImage),
+		"env", node.Seq(
+			namedValue("DD_TAGS", strings.Join(tags, ",")),
+			valueFrom("DD_API_KEY", "secretKeyRef", node.Map("name", "datadog", "key", "apikey")),
+			namedValue("NON_LOCAL_TRAFFIC", "false"),
+			namedValue("DD_LOGS_STDOUT", "yes"),
+			namedValue("DD_EXPVAR_PORT", "42622"),
+			namedValue("DD_CMD_PORT", "42623")),
+		"resources", node.Map(
+			"limits", node.Map("cpu", "400m", "memory", o.datadogMemory),
+			"requests", node.Map("cpu", "200m", "memory", o.datadogMemory)))
+	if o.datadogSleep {
+		put(c, "lifecycle", sleepBeforeStop(o.preStopDelay+5))
+	}
+	return a.secured(c)
+}
+
+// secured adds what the restricted level asks of each container.
+func (a *app) secured(container *yaml.Node) *yaml.Node {
+	if a.options.restricted {
+		put(container, "securityContext", node.Map("allowPrivilegeEscalation", false, "capabilities", node.Map("drop", node.Seq("ALL"))))
+	}
+	return container
+}
+
+func pullPolicy(image string) string {
+	if !strings.Contains(image, ":") || strings.Contains(image, ":latest") {
+		return "Always"
+	}
+	return "IfNotPresent"
+}
+
+func sleepBeforeStop(seconds int) *yaml.Node {
+	return node.Map("preStop", node.Map("exec", node.Map("command", node.Seq("sleep", strconv.Itoa(seconds)))))
+}
+
+func (a *app) emptyDir(name string) *yaml.Node {
+	if a.options.memoryEmptyDirs {
+		return node.Map("name", name, "emptyDir", node.Map("medium", "Memory"))
+	}
+	return node.Map("name", name, "emptyDir", node.Map())
+}
+
+func configVolume(name string) *yaml.Node {
+	return node.Map("name", name+"-config", "configMap", optional(name))
+}
+
+func optional(name string) *yaml.Node { return node.Map("name", name, "optional", true) }
+
+func writable(volume, path string) *yaml.Node { return node.Map("name", volume, "mountPath", path) }
+
+func readOnly(volume, path string) *yaml.Node {
+	return node.Map("name", volume, "mountPath", path, "readOnly", true)
+}

@@ -1,0 +1,57 @@
+package fiaas
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+)
+
+var (
+	deprecatedEnv = []string{"ARTIFACT_NAME", "IMAGE", "VERSION"}
+	resourceEnv   = map[string]string{
+		"FIAAS_LIMITS_CPU": "limits.cpu", "FIAAS_LIMITS_MEMORY": "limits.memory",
+		"FIAAS_REQUESTS_CPU": "requests.cpu", "FIAAS_REQUESTS_MEMORY": "requests.memory",
+	}
+	podEnv    = map[string]string{"FIAAS_NAMESPACE": "metadata.namespace", "FIAAS_POD_NAME": "metadata.name"}
+	statsdEnv = map[string]string{"STATSD_HOST": "localhost", "STATSD_PORT": "8125"}
+)
+
+// manages reports whether every application has the variable, with a value that nobody may choose.
+func (o *Options) manages(name string) bool {
+	short, prefixed := strings.CutPrefix(name, "FIAAS_")
+	return slices.Contains(deprecatedEnv, short) && (prefixed || !o.noDeprecatedEnv) || resourceEnv[name] != "" || podEnv[name] != ""
+}
+
+func (a *app) containerEnv() *yaml.Node {
+	o := a.options
+	values := map[string]string{"CONSTRETTO_TAGS": "kubernetes", "FIAAS_INFRASTRUCTURE": o.infrastructure, "LOG_FORMAT": o.logFormat, "LOG_STDOUT": "true"}
+	if e := o.environment; e != "" {
+		values["CONSTRETTO_TAGS"], values["FIAAS_ENVIRONMENT"], values["FINN_ENV"] = "kubernetes-"+e+",kubernetes,"+e, e, e
+	}
+	values = merged(values, o.globalEnv, a.env)
+	for name, value := range map[string]string{"ARTIFACT_NAME": a.name, "IMAGE": a.image, "VERSION": a.version} {
+		if values["FIAAS_"+name] = value; !o.noDeprecatedEnv {
+			values[name] = value
+		}
+	}
+	if a.datadog {
+		values = merged(values, statsdEnv)
+	}
+	env := namedValues(values)
+	for name, amount := range resourceEnv {
+		push(env, valueFrom(name, "resourceFieldRef", node.Map("containerName", a.name, "resource", amount, "divisor", "1")))
+	}
+	for name, path := range podEnv {
+		push(env, valueFrom(name, "fieldRef", node.Map("fieldPath", path)))
+	}
+	slices.SortFunc(env.Content, func(x, y *yaml.Node) int { return cmp.Compare(node.Text(x, "name"), node.Text(y, "name")) })
+	return env
+}
+
+func valueFrom(name, source string, reference *yaml.Node) *yaml.Node {
+	return node.Map("name", name, "valueFrom", node.Map(source, reference))
+}

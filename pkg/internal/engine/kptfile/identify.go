@@ -1,0 +1,120 @@
+package kptfile
+
+import (
+	"debug/buildinfo"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/shlex"
+	"github.com/spf13/pflag"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/krm/host"
+)
+
+const (
+	module = "github.com/keelson-fn/keelson/"
+	// imageFolder is what the path of our images ends in, also in a mirror.
+	imageFolder = "keelson-fn"
+)
+
+// step is a step of the pipeline, with what runs it.
+type step struct {
+	*Step
+	// own is the name of one of Keelson's functions, or "" for someone else's.
+	own      string
+	function host.Function
+	command  []string
+}
+
+func (s step) String() string { return s.Exec + s.Image }
+
+// identify reports a step that the command cannot, or may not, run.
+func (f Follower) identify(written *Step, findings *api.Findings) step {
+	s, now := step{Step: written}, f.Now()
+	if s.Image != "" {
+		repository, _, _ := strings.Cut(s.Image, "@")
+		if path.Base(path.Dir(repository)) != imageFolder {
+			findings.Errorf(s.Origin, "%s is not one of Keelson's functions, and the command runs no containers; run kpt fn render, or name the function by exec", s)
+			return s
+		}
+		s.own, _, _ = strings.Cut(path.Base(repository), ":")
+	} else {
+		var err error
+		if s.command, err = shlex.Split(s.Exec); err != nil || len(s.command) == 0 {
+			findings.Errorf(s.Origin.At("exec"), "this is no command line; close its quotes")
+			return s
+		}
+		s.command[0] = f.locate(s.command[0])
+		if s.own, now = ownFunction(s.command, now); s.own == "" {
+			if !f.AllowExec {
+				findings.Errorf(s.Origin, "%s is not one of Keelson's functions, and no step is skipped; pass --allow-exec to run that program, or run kpt fn render --allow-exec", s)
+			}
+			return s
+		}
+	}
+	functions := f.Functions(now)
+	var known bool
+	if s.function, known = functions[s.own]; !known {
+		findings.Errorf(s.Origin, "there is no function %q; %s", s.own, names.Choices(s.own, slices.Sorted(maps.Keys(functions))))
+	}
+	return s
+}
+
+// locate finds a relative path as kpt would, run in the source tree's root or else here.
+func (f Follower) locate(program string) string {
+	if filepath.Base(program) == program || filepath.IsAbs(program) {
+		return program
+	}
+	inTree := filepath.Join(f.Folder, program)
+	if _, err := os.Stat(inTree); err == nil {
+		program = inTree
+	}
+	if absolute, err := filepath.Abs(program); err == nil {
+		return absolute
+	}
+	return program
+}
+
+// ownFunction returns the function of ours that a command line runs, and as of when.
+func ownFunction(command []string, now time.Time) (string, time.Time) {
+	program, args := strings.TrimSuffix(filepath.Base(command[0]), ".exe"), command[1:]
+	if program != "keelson" {
+		// By its name alone, a program called verify or expand could be anyone's.
+		built := builtFrom(command[0])
+		if name, ok := strings.CutPrefix(built, module+"functions/"); ok && len(args) == 0 {
+			return name, now
+		}
+		if built != module+"cmd/keelson" {
+			return "", now
+		}
+	}
+	flags := pflag.NewFlagSet("fn", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.TimeVar(&now, "now", now, []string{time.RFC3339}, "")
+	if flags.Parse(args) != nil || flags.NArg() != 2 || flags.Arg(0) != "fn" {
+		return "", now
+	}
+	return flags.Arg(1), now
+}
+
+// builtFrom returns the package that a Go program was built from, without running it.
+func builtFrom(program string) string {
+	file, err := exec.LookPath(program)
+	if err != nil {
+		return ""
+	}
+	info, err := buildinfo.ReadFile(file)
+	if err != nil {
+		return ""
+	}
+	return info.Path
+}

@@ -1,0 +1,160 @@
+package setters
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/tmpl"
+)
+
+const (
+	maxRenderDepth = 32
+	// spentMarker replaces the marker of a template whose result looks like a template again.
+	spentMarker = `{"$kpt-template":"rendered"}`
+)
+
+// render runs a marked scalar, or the scalars of a marked list.
+func (s *scope) render(f *field) {
+	if f.template == nil {
+		return
+	}
+	if node.IsMap(f.value) {
+		s.warn(f.place, "a template marker does not reach into a mapping; mark each key, and quote a value that starts with {")
+	}
+	left := cmp.Or(f.template.left, "{{")
+	var visit func(n *yaml.Node)
+	visit = func(n *yaml.Node) {
+		for _, item := range node.Items(n) {
+			visit(item)
+		}
+		// An entry with a marker of its own has its own turn.
+		if n != f.value && strings.Contains(n.HeadComment+n.LineComment, `"$kpt-template"`) {
+			return
+		}
+		source := cmp.Or(n.Alias, n)
+		if source.Kind != yaml.ScalarNode || !strings.Contains(source.Value, left) {
+			return
+		}
+		r := renderer{scope: s, marker: f.template, budget: tmpl.NewBudget(), parsed: map[string]*tmpl.Template{}}
+		text, err := r.run(source.Value)
+		if err != nil {
+			s.fail(place{f.file, n.Line}, "%v", cmp.Or(r.cause, err))
+			return
+		}
+		setString(n, text)
+		if strings.Contains(text, left) {
+			f.spend()
+		}
+	}
+	visit(f.value)
+}
+
+// spend keeps a later run from taking the result for a template.
+func (f *field) spend() {
+	// Setting a list may have moved the comment between the key and the value.
+	for _, comment := range []*string{f.template.comment, &f.value.LineComment, &cmp.Or(f.key, f.value).LineComment} {
+		*comment = strings.Replace(*comment, f.template.text, spentMarker, 1)
+	}
+}
+
+// renderer runs one template, and those that it reaches through render.
+type renderer struct {
+	*scope
+	marker *templateMarker
+	budget *tmpl.Budget
+	parsed map[string]*tmpl.Template
+	calls  []call
+	cause  error // the innermost failure, which each level around it would wrap again
+}
+
+type call struct {
+	name string
+	args []string
+}
+
+func (r *renderer) run(text string) (string, error) {
+	t := r.parsed[text]
+	if t == nil {
+		var err error
+		t, err = tmpl.Parse(text, tmpl.Options{Left: r.marker.left, Right: r.marker.right, Funcs: map[string]any{
+			"value": r.value, "render": r.nested, "args": r.arg, "nargs": r.nargs,
+		}})
+		if err != nil {
+			return "", err
+		}
+		r.parsed[text] = t
+	}
+	keys, whole := t.Uses("Values")
+	values := map[string]any{}
+	for name, st := range r.setters {
+		values[name] = st.forTemplate()
+		if whole || slices.Contains(keys, name) {
+			r.used[name], r.rendered[name] = true, true
+		}
+	}
+	return t.TextWithin(r.budget, map[string]any{"Values": values})
+}
+
+func (st *setter) forTemplate() any {
+	if st.IsList {
+		return slices.Clone(st.List)
+	}
+	return st.text()
+}
+
+func (r *renderer) value(name string) (any, error) {
+	st := r.setters[name]
+	if st == nil {
+		return nil, fmt.Errorf("there is no variable or setter %q; add it, or %s", name, names.Choices(name, slices.Sorted(maps.Keys(r.setters))))
+	}
+	r.used[name], r.rendered[name] = true, true
+	return st.forTemplate(), nil
+}
+
+func (r *renderer) nested(name string, args ...string) (string, error) {
+	value, err := r.value(name)
+	if err != nil {
+		return "", err
+	}
+	text, ok := value.(string)
+	if !ok {
+		return "", fmt.Errorf("%s is a list, and only text can be rendered; use value", name)
+	}
+	if len(r.calls) == maxRenderDepth {
+		r.cause = fmt.Errorf("render is nested more than %d deep at %s; end the recursion", maxRenderDepth, name)
+		return "", r.cause
+	}
+	r.calls = append(r.calls, call{name, args})
+	defer func() { r.calls = r.calls[:len(r.calls)-1] }()
+	if text, err = r.run(text); err != nil && r.cause == nil {
+		r.cause = fmt.Errorf("rendering %s: %w", name, err)
+	}
+	return text, err
+}
+
+func (r *renderer) nargs() (int, error) {
+	if len(r.calls) == 0 {
+		return 0, errors.New("only a template that render runs has arguments")
+	}
+	return len(r.calls[len(r.calls)-1].args), nil
+}
+
+func (r *renderer) arg(i int) (string, error) {
+	n, err := r.nargs()
+	if err != nil {
+		return "", err
+	}
+	innermost := r.calls[len(r.calls)-1]
+	if i < 0 || i >= n {
+		return "", fmt.Errorf("there is no argument %d, counting from 0: render gave %s only %d", i, innermost.name, n)
+	}
+	return innermost.args[i], nil
+}

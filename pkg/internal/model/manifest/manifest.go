@@ -1,0 +1,117 @@
+// Package manifest turns what a person wrote in a resource into objects: it pins
+// images, renders templates, and checks the result.
+package manifest
+
+import (
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/tmpl"
+	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
+	"github.com/keelson-fn/keelson/pkg/krm"
+)
+
+// Filler fills in the documents of one resource, for one place.
+type Filler struct {
+	unit   *krm.Unit
+	place  krm.Place
+	images map[string]string
+	data   map[string]any // nil unless the resource is templated
+}
+
+// NewFiller returns the filler for a resource of the place's environment.
+func NewFiller(u *krm.Unit, r *api.Resource, place krm.Place) *Filler {
+	f := &Filler{unit: u, place: place}
+	f.images, _ = versions.Images(u.Lock, place.Environment, r.Images...)
+	if !r.Templated {
+		return f
+	}
+	account, artifacts := u.Shared.Platform.Account(place.Account), map[string]any{}
+	for _, a := range r.Needs {
+		artifacts[a.Reference] = describe(a, u.Lock.Current(place.Environment, a.Reference), account.Mirror)
+	}
+	values := node.Merge(account.Values, u.Config.Environment(place.Environment).Values)
+	f.data = map[string]any{
+		"Values": node.Value(values), "Environment": place.Environment, "Account": place.Account,
+		"Application": r.Spec.Metadata["application"], "Artifacts": artifacts,
+	}
+	return f
+}
+
+// standIn lets a resource that waits be checked, though it is not written.
+var standIn = &api.Release{Repository: "waiting", Version: api.Version{Tag: "0.0.0", Digest: "sha256:" + strings.Repeat("0", 64)}}
+
+func describe(a *api.Artifact, r *api.Release, mirror api.Mirror) map[string]any {
+	at := chart.At(a.Repository, a.Name)
+	if r == nil {
+		r = standIn
+	} else if found, ok := chart.Parse(r.Repository); ok {
+		at = found
+	}
+	if a.Type == api.Helm {
+		return map[string]any{
+			"Repository": at.Moved(mirror.Image).Repository, "Chart": at.Name,
+			"Version": r.Version.Tag, "Tag": chart.Tag(r.Version.Tag), "Digest": r.Version.Digest,
+		}
+	}
+	fields := map[string]any{"Repository": r.Repository, "Tag": r.Version.Tag}
+	if a.Type == api.Git {
+		fields["Commit"] = r.Version.Digest
+		return fields
+	}
+	if fields["Digest"] = r.Version.Digest; a.Type == api.Docker {
+		fields["Repository"], fields["Image"] = mirror.Image(r.Repository), mirror.Image(r.Image())
+	}
+	return fields
+}
+
+// Fill returns a copy of an object with its images and templates filled in, or
+// nil after an error.
+func (f *Filler) Fill(at api.Origin, object *yaml.Node) *yaml.Node {
+	if object = f.Render(at, object); object != nil {
+		CheckMetadata(&f.unit.Findings, at, object)
+	}
+	if !node.IsMap(object) {
+		return nil
+	}
+	return object
+}
+
+// Render is Fill for any value.
+func (f *Filler) Render(at api.Origin, n *yaml.Node) *yaml.Node {
+	if n = node.Copy(n); kube.Encrypted(n) {
+		return n
+	}
+	// Images first, so that no value can turn into a reference.
+	kube.SetImages(n, f.images)
+	if f.data == nil {
+		return n
+	}
+	ok := true
+	node.Scalars(n, func(path []string, scalar *yaml.Node, isKey bool) {
+		if isKey || !strings.Contains(scalar.Value, "{{") {
+			return
+		}
+		template, err := tmpl.Parse(scalar.Value, tmpl.Options{})
+		if err != nil {
+			ok = false // parsing the config has reported it
+			return
+		}
+		value, err := template.Value(f.data)
+		if err != nil {
+			ok = false
+			f.unit.Errorf(at.At(path...), "in %s (%s): %v", f.place.Environment, f.place.Account, err)
+			return
+		}
+		*scalar = *node.From(value)
+	})
+	if !ok {
+		return nil
+	}
+	return n
+}

@@ -1,0 +1,81 @@
+// Package versions orders the releases of an artifact. Resolving, promoting and
+// the guard against downgrades all use this one order.
+package versions
+
+import (
+	"cmp"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/tags"
+)
+
+// Order ranks the releases of one artifact.
+type Order struct {
+	artifact *api.Artifact
+	// Tags is nil for an artifact that follows one tag or a branch.
+	Tags *tags.Order
+}
+
+// Of returns the order of an artifact that has passed its checks.
+func Of(a *api.Artifact) Order {
+	order := Order{artifact: a}
+	if a.TagVersionStrategy != "" {
+		order.Tags, _ = tags.New(tags.Rule{
+			Strategy: a.TagVersionStrategy, CaptureGroupRegex: a.CaptureGroupRegex,
+			SemverRange: a.SemverRange, ExcludeTags: a.ExcludeTags,
+		})
+	}
+	return order
+}
+
+// Followed returns the one tag or branch that the artifact follows, or "".
+func (o Order) Followed() (name string, branch bool) {
+	if o.artifact.From != nil {
+		return o.artifact.From.Branch.Name, true
+	}
+	return o.artifact.Tag, false
+}
+
+// Matches reports whether the artifact, as it is defined now, would pick the release.
+func (o Order) Matches(r *api.Release) bool {
+	if o.Tags != nil {
+		return !r.Branch && o.Tags.Eligible(r.Version.Tag)
+	}
+	name, branch := o.Followed()
+	return r.Version.Tag == name && r.Branch == branch || o.artifact.Type == api.ConfigArtifact
+}
+
+// Compare is negative when a is lower than b. Tags decide within one repository.
+// Where they cannot, because a tag moved or the artifact was redefined, the
+// release that was found later is higher.
+func (o Order) Compare(a, b *api.Release) int {
+	if a.Version == b.Version {
+		return 0
+	}
+	byTag := 0
+	switch {
+	case a.Repository != b.Repository:
+	case o.Tags != nil && (o.Tags.HasKey(a.Version.Tag) || o.Tags.HasKey(b.Version.Tag)):
+		byTag = o.Tags.Compare(a.Version.Tag, b.Version.Tag)
+	case o.Matches(a) && !o.Matches(b):
+		byTag = 1
+	case o.Matches(b) && !o.Matches(a):
+		byTag = -1
+	}
+	return cmp.Or(byTag, cmp.Compare(a.Serial, b.Serial))
+}
+
+// Images returns the pinned image of each docker artifact in an environment, by
+// reference, and the references of the artifacts that have no version there yet.
+func Images(lock *api.DeliveryLock, environment string, artifacts ...*api.Artifact) (images map[string]string, waiting []string) {
+	images = map[string]string{}
+	for _, a := range artifacts {
+		switch current := lock.Current(environment, a.Reference); {
+		case current == nil:
+			waiting = append(waiting, a.Reference)
+		case a.Type == api.Docker:
+			images[a.Reference] = current.Image()
+		}
+	}
+	return images, waiting
+}

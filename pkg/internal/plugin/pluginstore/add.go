@@ -1,0 +1,149 @@
+package pluginstore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin/builtin"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
+)
+
+// Fetched is a plugin as its source has it, with the record of that.
+type Fetched struct {
+	Name string
+	// From describes the source.
+	From string
+	*folder
+}
+
+// Fetch returns the plugin at GIT_URL//dir@ref, or the built-in of a name.
+func Fetch(ctx context.Context, address string, cache git.Cache) (*Fetched, error) {
+	if !strings.ContainsAny(address, `/\:`) {
+		if !slices.Contains(builtin.Names(), address) {
+			return nil, fmt.Errorf("no plugin named %q is built in; %s; one from git is written GIT_URL//dir@ref", address, names.Choices(address, builtin.Names()))
+		}
+		return read(builtin.FS, folderOf(address), record{Source: builtIn})
+	}
+	r := parseAddress(address)
+	if err := git.Check(r.Repo, ""); err != nil {
+		return nil, err
+	}
+	if !fs.ValidPath(r.Directory) {
+		return nil, fmt.Errorf("%s is outside the repository; write GIT_URL//dir@ref, with dir from its root", r.Directory)
+	}
+	if strings.HasSuffix(address, "@") {
+		return nil, fmt.Errorf("%s ends in @; give a branch, tag or commit, or leave the @ out", address)
+	}
+	url := r.Repo
+	if absolute, err := filepath.Abs(url); err == nil && !strings.Contains(url, ":") {
+		url = absolute
+	}
+	found, err := git.OpenWithKey(url, "").Commits(ctx, []string{r.Ref}, cache)
+	if err = cmp.Or(err, found[r.Ref].Fault); err != nil {
+		return nil, err
+	}
+	r.Commit = found[r.Ref].Commit.Hash
+	return read(found[r.Ref].Commit.FS(), r.Directory, r)
+}
+
+// parseAddress splits GIT_URL//dir@ref. The URL may have an @ and a // of its
+// own, and the ref any number of slashes.
+func parseAddress(address string) record {
+	start := strings.Index(address, ":") + 1 // of the path, in git@host:path
+	if _, rest, ok := strings.Cut(address, "://"); ok {
+		host, _, _ := strings.Cut(rest, "/")
+		start = len(address) - len(rest) + len(host)
+	}
+	repo, directory, hasDirectory := strings.Cut(address[start:], "//")
+	directory, ref, _ := strings.Cut(directory, "@")
+	if !hasDirectory {
+		repo, ref, _ = strings.Cut(repo, "@")
+	}
+	return record{Source: contrib, Repo: address[:start] + repo, Directory: path.Clean(directory), Ref: ref}
+}
+
+// read refuses what is not a valid plugin.
+func read(fsys fs.FS, top string, r record) (*Fetched, error) {
+	from := cmp.Or(r.upstream(), "the built-in plugins")
+	if _, err := fs.Stat(fsys, path.Join(top, definitionFile)); err != nil {
+		return nil, fmt.Errorf("%s has no plugin.yaml; name the plugin's folder, as in GIT_URL//dir@ref", from)
+	}
+	var findings api.Findings
+	f := readFolder(fsys, top, &findings)
+	name := f.metadata("name")
+	p := api.Plugin{Name: cmp.Or(name, "unnamed"), Files: map[string]string{definitionFile: f.files[definitionFile]}}
+	if parsed := api.ParsePlugin(path.Join(top, definitionFile), p.Node(), &findings); parsed != nil {
+		if d := plugin.Read(parsed, &findings); d != nil && !names.IsLabel(name) {
+			findings.Errorf(d.Origin.At("metadata", "name"), "this must name a folder, with letters, digits, '-', '_' and '.'")
+		}
+	}
+	for file, text := range f.files {
+		if holdsKey(text) {
+			findings.Errorf(api.Origin{File: path.Join(top, file)}, "this holds a private key, which must not be in git; have the plugin declare a keypair")
+		}
+	}
+	if findings.Has(api.Error) {
+		return nil, &InvalidError{From: from, Findings: findings}
+	}
+	return &Fetched{Name: name, From: from, folder: f}, f.setRecord(r)
+}
+
+// Add returns the change that puts the plugin into a tree, or nil if that needs
+// none. Only with force does it discard what someone has edited.
+func (p *Fetched) Add(fsys fs.FS, force bool, findings *api.Findings) *Change {
+	at := api.Origin{File: folderOf(p.Name)}
+	refuseLink(fsys, p.Name, findings)
+	var unreadable api.Findings
+	old := readFolder(fsys, at.File, &unreadable)
+	authored := old.authored()
+	same := maps.Equal(digests(authored), digests(p.files))
+	if same && old.files[recordFile] == p.files[recordFile] {
+		return nil
+	}
+	var lost []string
+	if !same {
+		lost = old.edited()
+	}
+	if old.packed != nil {
+		for _, file := range slices.Sorted(maps.Keys(old.packed.TreeFiles)) {
+			if _, err := fs.Stat(fsys, file); err != nil {
+				lost = append(lost, "the only copy of "+file)
+			}
+		}
+	}
+	switch list := strings.Join(lost, ", "); {
+	case len(lost) > 0 && !force:
+		findings.Errorf(at, "it has edits that would be lost (%s); move it away, or discard them with --force", list)
+	case len(lost) > 0:
+		findings.Warnf(at, "discarding its edits (%s)", list)
+	case !force:
+		*findings = append(*findings, unreadable...)
+	}
+	if old.packed != nil && !findings.Has(api.Error) {
+		findings.Notef(at, "it was packed for kpt; run keelson import to pack the new files")
+	}
+	// What plugin init has fetched stays, with its checksums.
+	files := maps.Clone(old.files)
+	maps.DeleteFunc(files, func(file, _ string) bool { _, replaced := authored[file]; return replaced })
+	maps.Copy(files, p.files)
+	stale := slices.DeleteFunc(old.loose, func(file string) bool { _, stays := files[file]; return stays })
+	return &Change{Name: p.Name, Write: files, Remove: stale}
+}
+
+// InvalidError says that what was fetched is no valid plugin. Its Findings say why.
+type InvalidError struct {
+	From     string
+	Findings api.Findings
+}
+
+func (e *InvalidError) Error() string { return e.From + " is no valid plugin" }

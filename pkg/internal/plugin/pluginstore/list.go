@@ -1,0 +1,70 @@
+package pluginstore
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin/builtin"
+	"github.com/keelson-fn/keelson/pkg/krm"
+)
+
+// Entry is a plugin that a tree can use.
+type Entry struct {
+	Name, Version, Source string
+	// UsedBy has each CONFIG/ENVIRONMENT that enables it.
+	UsedBy []string
+}
+
+// List returns the tree's plugins, and the built-ins that they do not replace, by name.
+func List(fsys fs.FS, units []*krm.Unit, findings *api.Findings) []Entry {
+	local := localNames(fsys)
+	all := slices.Concat(local, builtin.Names())
+	var entries []Entry
+	for _, name := range names.Set(all) {
+		f, from := readFolder(builtin.FS, folderOf(name), findings), builtIn
+		if slices.Contains(local, name) {
+			f = readFolder(fsys, folderOf(name), findings)
+			from = f.describe(name)
+		}
+		entries = append(entries, Entry{name, f.metadata("version"), from, users(units, name)})
+	}
+	return entries
+}
+
+func (f *folder) describe(name string) string {
+	r := f.record()
+	words := []string{strings.TrimSpace(r.Source + " " + r.upstream())}
+	if r.Source == builtIn {
+		words = append(words, "extracted")
+	} else if slices.Contains(builtin.Names(), name) {
+		words = append(words, "replaces the built-in")
+	}
+	if r.Source != adHoc && len(f.edited()) > 0 {
+		words = append(words, "edited")
+	}
+	if f.packed != nil {
+		words = append(words, "packed")
+	}
+	return strings.Join(words, ", ")
+}
+
+func users(units []*krm.Unit, name string) (users []string) {
+	enables := func(r *api.Resource) bool { return r.Kind == api.ResourcePlugin && r.Spec.Name == name && !r.Retired }
+	for _, u := range units {
+		for _, e := range u.Config.Environments {
+			if !e.Retired && slices.ContainsFunc(e.Resources, enables) {
+				users = append(users, u.Config.Name+"/"+e.Name)
+			}
+		}
+	}
+	return users
+}
+
+// Selects reports whether a selection holds a plugin of the tree.
+func Selects(fsys fs.FS, selection krmfile.Selection) bool {
+	return slices.ContainsFunc(localNames(fsys), func(name string) bool { return selection.Holds(api.PluginFile(name)) })
+}

@@ -1,0 +1,20 @@
+package health
+
+import (
+	"github.com/keelson-fn/keelson/pkg/internal/model/record"
+	"github.com/keelson-fn/keelson/pkg/krm"
+)
+
+// Expectation is what one environment should have in one account.
+type Expectation struct {
+	// Tree is the name of the source tree that has generated it.
+	Tree   string
+	Stages map[krm.Stage]*Stage
+}
+
+// Stage is one Flux Kustomization that an account should have, with the Jobs that must pass in it.
+type Stage struct {
+	Kustomization Key
+	Record        record.Record
+	Jobs          []Key
+}

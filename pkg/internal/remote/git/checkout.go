@@ -1,0 +1,186 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+// Checkout is a work tree on disk. It is safe for concurrent use.
+type Checkout struct {
+	// Root is absolute, with links resolved.
+	Root string
+	// Head is "" before the first commit, and Time is that of its committer.
+	Head string
+	Time time.Time
+	// Origin is the URL of origin or of the only remote, without credentials; "" if there is none.
+	Origin string
+
+	mu sync.Mutex
+	// repository is nil if only the git program can read the checkout.
+	repository *git.Repository
+	walks      map[string]*walk
+}
+
+// walk is a search through a commit's ancestors, which goes on only as far as a question needs.
+type walk struct {
+	seen  map[string]bool
+	queue []string
+	// gaps says that go-git could not read some commit.
+	gaps bool
+}
+
+// Local returns the work tree that holds folder, or nil if there is none.
+func Local(folder string) (*Checkout, error) {
+	root, err := findRoot(folder)
+	if root == "" {
+		return nil, err
+	}
+	c := &Checkout{Root: root, walks: map[string]*walk{}}
+	remotes, err := c.readWithLibrary()
+	if err != nil {
+		var programErr error
+		if remotes, programErr = c.readWithProgram(); programErr != nil {
+			return nil, fmt.Errorf("read the git checkout at %s: %w; %w", root, err, programErr)
+		}
+	}
+	c.Origin = originOf(remotes, root)
+	return c, nil
+}
+
+func findRoot(folder string) (string, error) {
+	folder, err := filepath.Abs(folder)
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	for err == nil {
+		if _, err = os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folder, nil
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			if folder == filepath.Dir(folder) {
+				return "", nil
+			}
+			folder, err = filepath.Dir(folder), nil
+		}
+	}
+	return "", err
+}
+
+// readWithLibrary sets the head, and returns the URL of each remote.
+func (c *Checkout) readWithLibrary() (map[string]string, error) {
+	repository, err := git.PlainOpenWithOptions(c.Root, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
+	if err != nil {
+		return nil, err
+	}
+	config, err := repository.Config()
+	if err != nil {
+		return nil, err
+	}
+	// go-git would take the first for a repository without commits, and misread the second.
+	for _, extension := range []string{"refStorage", "objectFormat"} {
+		if value := config.Raw.Section("extensions").Option(extension); value != "" && value != "files" && value != "sha1" {
+			return nil, fmt.Errorf("its %s is %s, which needs git installed", extension, value)
+		}
+	}
+	head, err := repository.Head()
+	if err == nil {
+		commit, err := repository.CommitObject(head.Hash())
+		if err != nil {
+			return nil, err
+		}
+		c.Head, c.Time = commit.Hash.String(), commit.Committer.When
+	} else if !errors.Is(err, plumbing.ErrReferenceNotFound) {
+		return nil, err
+	}
+	c.repository = repository
+	remotes := map[string]string{}
+	for _, remote := range config.Raw.Section("remote").Subsections {
+		if urls := remote.OptionAll("url"); len(urls) > 0 {
+			remotes[remote.Name] = urls[0]
+		}
+	}
+	return remotes, nil
+}
+
+var (
+	// Over HTTP the user goes too, since tokens are often written there.
+	httpUser = regexp.MustCompile(`(?i)^(https?://)[^/]*@`)
+	password = regexp.MustCompile(`^([^:/]+://[^:/@]*):[^/]*@`)
+	// To git, anything with a colon before its first slash is not a path.
+	notAPath = regexp.MustCompile(`^[^/]+:`)
+)
+
+func originOf(remotes map[string]string, root string) string {
+	url := remotes["origin"]
+	if len(remotes) == 1 {
+		for _, url = range remotes {
+			break
+		}
+	}
+	if url == "" || filepath.IsAbs(url) {
+		return url
+	}
+	if notAPath.MatchString(url) {
+		return password.ReplaceAllString(httpUser.ReplaceAllString(url, "$1"), "$1@")
+	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(url, "~/") {
+		return filepath.Join(home, url[2:])
+	}
+	return filepath.Join(root, url)
+}
+
+var fullHash = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// Reaches reports whether the local objects show that to is from or an ancestor of it. Both are full hashes.
+// A parent that a shallow clone names but lacks counts. Nothing is fetched, so false may mean "not known".
+func (c *Checkout) Reaches(from, to string) bool {
+	if !fullHash.MatchString(from) || !fullHash.MatchString(to) {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w := c.walks[from]
+	if w == nil {
+		w = &walk{seen: map[string]bool{from: true}, queue: []string{from}}
+		c.walks[from] = w
+	}
+	for ; len(w.queue) > 0 && !w.seen[to]; w.queue = w.queue[1:] {
+		parents, ok := c.parents(w.queue[0])
+		w.gaps = w.gaps || !ok
+		for _, parent := range parents {
+			if hash := parent.String(); !w.seen[hash] {
+				w.seen[hash] = true
+				w.queue = append(w.queue, hash)
+			}
+		}
+	}
+	// git finds objects that go-git does not, such as those borrowed from another clone.
+	if !w.seen[to] && w.gaps {
+		w.gaps = false
+		for _, hash := range c.ancestorsWithProgram(from) {
+			w.seen[hash] = true
+		}
+	}
+	return w.seen[to]
+}
+
+func (c *Checkout) parents(hash string) (parents []plumbing.Hash, ok bool) {
+	if c.repository == nil {
+		return nil, false
+	}
+	commit, err := c.repository.CommitObject(plumbing.NewHash(hash))
+	if err != nil {
+		return nil, false
+	}
+	return commit.ParentHashes, true
+}

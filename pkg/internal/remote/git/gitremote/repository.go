@@ -1,0 +1,95 @@
+package gitremote
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+
+	"github.com/keelson-fn/keelson/pkg/internal/remote"
+)
+
+// Repository exchanges packs with one remote. It is safe for concurrent use.
+// Unlike a Client it remembers nothing, not even a failure, so it may outlast a run.
+type Repository struct {
+	url         string
+	bulk        remote.Policy
+	connections http.RoundTripper
+	keyFile     string
+}
+
+// At returns the Repository at url, without contacting it.
+func At(url string) *Repository {
+	return &Repository{url: url, bulk: remote.BulkPolicy(), connections: remote.DefaultPolicy().Connections()}
+}
+
+// WithKeyFile returns a Repository that offers the SSH key in a file before any other.
+func (r *Repository) WithKeyFile(file string) *Repository {
+	with := *r
+	with.keyFile = file
+	return &with
+}
+
+func (r *Repository) client(policy remote.Policy) *Client {
+	c := newClient(policy, r.connections)
+	c.keyFile = r.keyFile
+	return c
+}
+
+// String returns the URL without any credential.
+func (r *Repository) String() string { return redact(r.url) }
+
+// Heads is what a remote says of its branches.
+type Heads struct {
+	// Branches maps short names to commits.
+	Branches map[string]plumbing.Hash
+	// HEAD is zero when it is unborn.
+	HEAD plumbing.Hash
+	// Default is the branch that HEAD names; "" when HEAD is unborn or detached, or the server does not say.
+	Default string
+	// Shallow lists the commits whose parents the remote itself lacks.
+	Shallow []plumbing.Hash
+	// Tags maps short names to tags.
+	Tags map[string]Tag
+	// ServesAny is set if the remote hands out a commit that no ref points at.
+	ServesAny bool
+}
+
+// Tag is what to ask a remote for, and the commit that this brings. They differ for an annotated tag.
+type Tag struct{ Object, Commit plumbing.Hash }
+
+// Heads asks the remote for its branches.
+func (r *Repository) Heads(ctx context.Context) (Heads, error) {
+	advertised, err := r.client(remote.DefaultPolicy()).advertisedRefs(ctx, r.url)
+	if err != nil {
+		return Heads{}, err
+	}
+	return headsOf(advertised), nil
+}
+
+func headsOf(advertised *packp.AdvRefs) Heads {
+	heads := Heads{Branches: map[string]plumbing.Hash{}, Shallow: advertised.Shallows, Tags: map[string]Tag{}}
+	heads.ServesAny = advertised.Capabilities.Supports(capability.AllowReachableSHA1InWant)
+	for ref, hash := range advertised.References {
+		if name, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+			heads.Branches[name] = hash
+		}
+		if name, ok := strings.CutPrefix(ref, "refs/tags/"); ok {
+			heads.Tags[name] = Tag{hash, cmp.Or(advertised.Peeled[ref], hash)}
+		}
+	}
+	if advertised.Head == nil {
+		return heads
+	}
+	heads.HEAD = *advertised.Head
+	for _, link := range advertised.Capabilities.Get(capability.SymRef) {
+		if name, ok := strings.CutPrefix(link, "HEAD:refs/heads/"); ok {
+			heads.Default = name
+		}
+	}
+	return heads
+}

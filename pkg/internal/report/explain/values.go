@@ -1,0 +1,139 @@
+package explain
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/tmpl"
+)
+
+// uses returns the keys of a field of the data that a resource's templates name, or that they may reach all.
+func uses(r *api.Resource, sources []*yaml.Node, field string) (keys []string, all bool) {
+	for _, n := range sources {
+		node.Scalars(n, func(_ []string, scalar *yaml.Node, isKey bool) {
+			if !r.Templated || isKey || !strings.Contains(scalar.Value, "{{") {
+				return
+			}
+			if template, err := tmpl.Parse(scalar.Value, tmpl.Options{}); err == nil {
+				named, whole := template.Uses(field)
+				keys, all = append(keys, named...), all || whole
+			}
+		})
+	}
+	return names.Set(keys), all
+}
+
+// layer is one place where values are set. A later one wins.
+type layer struct {
+	owner  string
+	at     api.Origin
+	values *yaml.Node
+}
+
+func layerAt(owner string, at api.Origin) layer { return layer{owner, at, at.Written()} }
+
+func (t *tracer) values(sources []*yaml.Node, hidden secrets) {
+	platform := t.unit.Shared.Platform
+	shared := layerAt("the config", t.unit.Config.Origin.At("values"))
+	if release := t.oldSnapshot(); release != nil {
+		if roots, err := node.Parse([]byte(release.Snapshot)); err == nil && len(roots) == 1 {
+			shared = layer{owner: "the config's snapshot " + release.Version.Tag, values: node.Get(roots[0], "values")}
+		}
+	}
+	layers := []layer{
+		layerAt("the Platform", platform.Origin.At("values")),
+		layerAt("the account", platform.Origin.At("accounts", t.Place.Account, "values")),
+		shared,
+		layerAt("the environment", t.environment.Origin.At("values")),
+	}
+	merged := node.Merge(platform.Account(t.Place.Account).Values, t.environment.Values)
+	keys, all := uses(t.Resource, sources, "Values")
+	for key, value := range node.Fields(merged) {
+		if all || slices.Contains(keys, key.Value) {
+			t.leaves("value", []string{key.Value}, value, layers, hidden)
+		}
+	}
+	for _, key := range keys {
+		if !sets(merged, []string{key}) {
+			t.linef(1, "value %s is not set", key)
+		}
+	}
+}
+
+// leaves prints each value below a path, as mappings merge key by key.
+func (t *tracer) leaves(noun string, path []string, n *yaml.Node, layers []layer, hidden secrets) {
+	if node.IsMap(n) && len(n.Content) > 0 {
+		for key, value := range node.Fields(n) {
+			t.leaves(noun, append(slices.Clip(path), key.Value), value, layers, hidden)
+		}
+		return
+	}
+	var setters []string
+	for _, l := range slices.Backward(layers) {
+		if !sets(l.values, path) {
+			continue
+		}
+		if l.at.File != "" {
+			l.owner += " at " + t.position(l.at.At(path...))
+		}
+		setters = append(setters, l.owner)
+	}
+	from := ""
+	if len(setters) > 0 {
+		from = ", set by " + strings.Join(setters, ", over ")
+	}
+	t.linef(1, "%s %s = %s%s", noun, strings.Join(path, "."), hidden.show(path, n), from)
+}
+
+// sets reports whether a mapping has a path, be its value null.
+func sets(n *yaml.Node, path []string) bool {
+	for key, value := range node.Fields(n) {
+		if key.Value == path[0] {
+			return len(path) == 1 || sets(value, path[1:])
+		}
+	}
+	return false
+}
+
+func (t *tracer) variables(hidden secrets) {
+	for _, v := range t.Resource.Spec.Variables {
+		value := node.String(v.Value)
+		if v.ListValues != nil {
+			value = node.Seq()
+			for _, item := range v.ListValues {
+				value.Content = append(value.Content, node.String(item))
+			}
+		}
+		t.linef(1, "package variable %s = %s, set at %s", v.Name, hidden.show([]string{v.Name}, value), t.position(v.Origin))
+	}
+}
+
+func (t *tracer) pluginValues(hidden secrets) {
+	r := t.Resource
+	if r.Plugin == nil {
+		return
+	}
+	layers := []layer{
+		layerAt("the plugin", r.Plugin.Definition.At("spec", "cluster", "values")),
+		{"the entry", r.Origin.At("spec", "values"), r.Spec.Values},
+	}
+	for key, value := range node.Fields(node.Merge(layers[0].values, layers[1].values)) {
+		t.leaves("plugin value", []string{key.Value}, value, layers, hidden)
+	}
+}
+
+func asJSON(n *yaml.Node) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(node.Value(n)) != nil {
+		return n.Value // .inf or .nan
+	}
+	return strings.TrimSpace(text.String())
+}

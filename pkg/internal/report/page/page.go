@@ -1,0 +1,65 @@
+// Package page draws a status report as one HTML page that needs nothing else.
+package page
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"strings"
+	"time"
+
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/report/status"
+)
+
+var (
+	//go:embed page.html
+	markup string
+	//go:embed page.css
+	style string
+	//go:embed page.js
+	script string
+)
+
+// HTML returns the page.
+func HTML(r *status.Report) (string, error) {
+	css, js := compact(style), compact(script)
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"age":    r.Age,
+		"when":   func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
+		"style":  func() template.CSS { return template.CSS(css) },
+		"script": func() template.JS { return template.JS(js) },
+		// The data: image is an empty icon, without which a browser asks the server for one.
+		"policy": func() string {
+			return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(css) + "; script-src " + hash(js)
+		},
+	}).Parse(compact(markup))
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	if err := page.Execute(&out, newFleet(r)); err != nil {
+		return "", err
+	}
+	// Escaping for HTML leaves what a terminal or a CI runner would act on, and
+	// the marks that turn text around.
+	return escape.Lines(compact(out.String())), nil
+}
+
+// compact drops indentation and blank lines, which would be repeated for every app.
+func compact(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if line = strings.Trim(line, " \t\r\n"); line != "" {
+			out.WriteString(line + "\n")
+		}
+	}
+	return out.String()
+}
+
+// hash names an inline style or script in a Content-Security-Policy.
+func hash(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}

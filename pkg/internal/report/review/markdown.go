@@ -1,0 +1,87 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/output"
+	"github.com/keelson-fn/keelson/pkg/internal/report"
+)
+
+// environment is what changes in one environment of one config.
+type environment struct {
+	config, name string
+	changes      []output.Change
+}
+
+func (r Review) environments() []*environment {
+	var list []*environment
+	byName := map[[2]string]*environment{}
+	for _, c := range r.Plan.Changes {
+		key := [2]string{c.Place.Config, c.Place.Environment}
+		if byName[key] == nil {
+			byName[key] = &environment{config: cmp.Or(key[0], "-"), name: cmp.Or(key[1], "-")}
+			list = append(list, byName[key])
+		}
+		byName[key].changes = append(byName[key].changes, c)
+	}
+	slices.SortFunc(list, func(a, b *environment) int {
+		return cmp.Or(cmp.Compare(a.config, b.config), cmp.Compare(a.name, b.name))
+	})
+	return list
+}
+
+func (e *environment) files() string {
+	added, changed, removed := output.Count(e.changes)
+	return fmt.Sprintf("%d added, %d changed, %d removed", added, changed, removed)
+}
+
+// Markdown returns a summary per environment, and as much of the diffs as fits in a comment.
+func (r Review) Markdown() string {
+	parts := []string{"### Keelson\n\n"}
+	environments := r.environments()
+	switch {
+	case r.Plan.Findings.Has(api.Error):
+		parts = append(parts, "**This does not render.**\n")
+	case !r.Compared:
+		parts = append(parts, fmt.Sprintf("Valid: %d objects.\n", len(r.Plan.Objects())))
+	case len(environments) == 0:
+		parts = append(parts, "No environment changes.\n")
+	default:
+		parts = append(parts, "| Config | Environment | Versions | Files |\n|---|---|---|---|\n")
+	}
+	for _, e := range environments {
+		var moves []string
+		for _, m := range r.Plan.Moves {
+			if m.Config == e.config && m.Environment == e.name {
+				moves = append(moves, escape.Markdown(strings.TrimPrefix(m.String(), e.name+": ")))
+			}
+		}
+		parts = append(parts, fmt.Sprintf("| %s | %s | %s | %s |\n", escape.Markdown(e.config), escape.Markdown(e.name), cmp.Or(strings.Join(moves, "<br>"), "the same"), e.files()))
+	}
+	for _, f := range report.Sorted(r.Plan.Findings) {
+		if f.Origin.File != "" {
+			f.Origin.File = r.Path(f.Origin.File)
+		}
+		parts = append(parts, "\n- "+escape.Markdown(report.Line(f))+"\n")
+	}
+	for _, e := range environments {
+		diff, fence := escape.Lines(output.Diff(e.changes)), "```"
+		for strings.Contains(diff, fence) {
+			fence += "`"
+		}
+		parts = append(parts, fmt.Sprintf("\n<details><summary>%s/%s</summary>\n\n%sdiff\n%s%s\n\n</details>\n", escape.Markdown(e.config), escape.Markdown(e.name), fence, diff, fence))
+	}
+	var out strings.Builder
+	for _, part := range parts {
+		if out.Len()+len(part) > escape.MaxComment {
+			return out.String() + "\nThe rest is too long for a comment; `keelson check` prints it all.\n"
+		}
+		out.WriteString(part)
+	}
+	return out.String()
+}

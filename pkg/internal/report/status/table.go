@@ -1,0 +1,112 @@
+package status
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/promotion"
+)
+
+// The table stays readable with this many waiting versions of an artifact. JSON has all.
+const shownWaiting = 5
+
+// Table words the report for a terminal: a row per artifact and environment,
+// and below that the reasons.
+func (r *Report) Table() string {
+	var out strings.Builder
+	var details []string
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	row := func(cells ...string) { fmt.Fprintln(table, strings.Join(cells, "\t")) }
+	row("CONFIG", "ENVIRONMENT", "ARTIFACT", "VERSION", "HEALTH", "AGE", "NOTES")
+	for _, c := range r.Configs {
+		for _, e := range c.Environments {
+			where := c.Name + "/" + e.Name
+			if len(e.Artifacts) == 0 {
+				row(c.Name, e.Name, "-", "-", e.Health, "-", "")
+			}
+			if e.Preview != "" {
+				details = append(details, where+" is the preview of the branch "+e.Preview)
+			}
+			if e.Reason != "" && e.Health != string(api.Healthy) {
+				details = append(details, where+" is "+e.Health+": "+e.Reason)
+			}
+			for _, a := range e.Accounts {
+				if a.Health != string(api.Healthy) && e.Reason != a.Name+": "+a.Reason {
+					details = append(details, where+" is "+a.Health+": "+a.Name+": "+a.Reason)
+				}
+			}
+			for _, a := range e.Artifacts {
+				version, health, since := "-", "-", "-"
+				if a.Current != nil {
+					version, health, since = a.Current.name, e.Health, age(r.Time.Sub(a.Since))
+				}
+				row(c.Name, e.Name, escape.OneLine(a.Reference), escape.OneLine(version), health, since, escape.OneLine(a.notes()))
+				details = append(details, a.waiting(where)...)
+			}
+		}
+		for _, warning := range c.Warnings {
+			details = append(details, "warning: "+c.Name+": "+warning)
+		}
+	}
+	_ = table.Flush() // a strings.Builder does not fail
+	lines := strings.Split(out.String(), "\n")
+	for _, detail := range details {
+		lines = append(lines, escape.OneLine(detail))
+	}
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	return strings.TrimSuffix(strings.Join(lines, "\n"), "\n") + "\n"
+}
+
+func (d *Decision) signature() string {
+	return promotion.Signature(&api.Decision{By: d.By, Reason: d.Reason})
+}
+
+func (a Artifact) notes() string {
+	var notes []string
+	if a.Pin != nil {
+		notes = append(notes, "pinned for "+a.Pin.Age+a.Pin.signature())
+	} else if a.Approval != nil {
+		notes = append(notes, "approved"+a.Approval.signature())
+	}
+	if n := len(a.Vetoes); n > 0 {
+		notes = append(notes, "vetoed: "+a.Vetoes[n-1].name+map[bool]string{true: fmt.Sprintf(" and %d more", n-1)}[n > 1])
+	}
+	if a.Next != nil {
+		notes = append(notes, "the next update moves to "+a.Next.name)
+	}
+	return strings.Join(notes, "; ")
+}
+
+func (a Artifact) waiting(where string) []string {
+	var lines []string
+	for i, w := range a.Waiting {
+		if i == shownWaiting {
+			return append(lines, fmt.Sprintf("%s: %d older versions of %s wait too; --format json lists them", where, len(a.Waiting)-i, a.Reference))
+		}
+		lines = append(lines, where+": "+a.Reference+" "+w.name+" waits")
+		for _, gate := range w.Gates {
+			lines = append(lines, "  "+gate.String())
+		}
+	}
+	return lines
+}
+
+// age words a duration in its two largest units.
+func age(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch d = max(d, 0); {
+	case d < time.Minute:
+		return api.Duration(d).String()
+	case d < day:
+		return api.Duration(d.Truncate(time.Minute)).String()
+	case d%day < time.Hour:
+		return fmt.Sprintf("%dd", d/day)
+	}
+	return fmt.Sprintf("%dd%dh", d/day, d%day/time.Hour)
+}

@@ -1,0 +1,111 @@
+// Package secret finds the data of a named credential, and makes a Secret of
+// it. It needs no key, and never sees a value.
+package secret
+
+import (
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/krm"
+)
+
+// Source is where a credential's data comes from. One of the two is set.
+type Source struct {
+	Sealed   *api.SealedCredential
+	External *api.ExternalSecret
+}
+
+func (s Source) origin() api.Origin {
+	if s.Sealed != nil {
+		return s.Sealed.Origin
+	}
+	return s.External.Origin
+}
+
+// Choose returns the one source of a credential whose scope fits a place most
+// closely, or reports why there is none. The advice names the keys to seal.
+func Choose(u *krm.Unit, at api.Origin, name string, place krm.Place, keys ...string) (Source, bool) {
+	values := "--from-env " + strings.Join(keys, "=VAR --from-env ") + "=VAR"
+	place = Inherited(u, place)
+	sources := Closest(u.Shared, name, place)
+	switch {
+	case len(sources) == 1:
+		return sources[0], true
+	case len(sources) > 1 && place.Account == "":
+		u.Errorf(at, "both %s and %s give %q here; remove one", sources[0].origin().Position(), sources[1].origin().Position(), name)
+	case len(sources) > 1:
+		u.Errorf(at, "both %s and %s give %q here; remove one, or run: keelson seal %s --env %s --account %s",
+			sources[0].origin().Position(), sources[1].origin().Position(), name, name, place.Environment, place.Account)
+	case place.Account == "":
+		u.Errorf(at, "no SealedCredential and none of the Platform's externalSecrets gives %q outside an environment; run: keelson seal %s --recipient AGE_KEY %s",
+			name, name, values)
+	default:
+		u.Errorf(at, "no SealedCredential and none of the Platform's externalSecrets gives %q in %s; run: keelson seal %s --account %s %s",
+			name, place.Environment, name, place.Account, values)
+	}
+	return Source{}, false
+}
+
+// Inherited returns the place whose credentials a place gets: for a preview, its base.
+func Inherited(u *krm.Unit, place krm.Place) krm.Place {
+	if u.Config != nil {
+		if e := u.Config.Environment(place.Environment); e != nil && e.PreviewOf != nil {
+			place.Environment = e.PreviewOf.Name
+		}
+	}
+	return place
+}
+
+// Closest returns the sources of a credential whose scope fits a place most closely.
+func Closest(shared *krm.Shared, name string, place krm.Place) []Source {
+	var byCloseness [3][]Source // by how many of environment and account a source names
+	for _, s := range shared.Credentials {
+		closeness := 0
+		for _, pair := range [][2]string{{s.Scope.Environment, place.Environment}, {s.Scope.Account, place.Account}} {
+			switch pair[0] {
+			case "":
+			case pair[1]:
+				closeness++
+			default:
+				closeness = -2
+			}
+		}
+		if s.Name == name && closeness >= 0 {
+			byCloseness[closeness] = append(byCloseness[closeness], Source{Sealed: s})
+		}
+	}
+	platform := shared.Platform
+	for closeness, list := range [][]*api.ExternalSecret{platform.ExternalSecrets, platform.Accounts[place.Account].ExternalSecrets} {
+		for _, s := range list {
+			if s.Name == name {
+				byCloseness[closeness] = append(byCloseness[closeness], Source{External: s})
+			}
+		}
+	}
+	for _, sources := range slices.Backward(byCloseness[:]) {
+		if len(sources) > 0 {
+			return sources
+		}
+	}
+	return nil
+}
+
+// SealedTo reports whether any of the recipients can decrypt a credential.
+func SealedTo(sealed *api.SealedCredential, recipients ...string) bool {
+	return slices.ContainsFunc(node.Items(node.Get(sealed.Sops, "age")), func(key *yaml.Node) bool {
+		return slices.Contains(recipients, node.Text(key, "recipient"))
+	})
+}
+
+// CheckRecipients warns of sealed data that an account may be unable to decrypt.
+func (s Source) CheckRecipients(u *krm.Unit, at api.Origin, account string) {
+	recipients := u.Shared.Platform.Accounts[account].Recipients
+	if s.Sealed != nil && len(recipients) > 0 && !SealedTo(s.Sealed, recipients...) {
+		u.Warnf(at, "%s is sealed to none of the recipients of %s, so Flux may fail to decrypt it there; run: keelson seal %s --account %s",
+			s.Sealed.Origin.File, account, s.Sealed.Name, account)
+	}
+}
