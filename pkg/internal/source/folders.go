@@ -36,7 +36,7 @@ func (t folders) sources(selection krmfile.Selection, findings *api.Findings) (f
 		if !entry.IsDir() && entry.Name() == "Kptfile" {
 			kptfiles = append(kptfiles, file)
 		}
-		return file == "." || !selection.Lone
+		return file == "." || !selection.SingleFile
 	})
 	slices.Sort(files)
 	return slices.Compact(files), kptfiles

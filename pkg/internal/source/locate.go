@@ -51,7 +51,7 @@ func LocateIn(repository fs.FS, file string) (root string, selection krmfile.Sel
 	}
 	for root = folder; !hasPlatformFile(repository, root); root = path.Dir(root) {
 		if root == "." {
-			root, selection.Lone = folder, !info.IsDir()
+			root, selection.SingleFile = folder, !info.IsDir()
 			break
 		}
 	}

@@ -55,7 +55,7 @@ func Read(fsys fs.FS, selection krmfile.Selection, options Options) *Tree {
 	t.join(concurrency.Map(families(sources, func(f *sourceFile) string { return f.name }), func(family []*sourceFile) *part {
 		var documents []Document
 		for _, f := range family {
-			if f.parse(fsys, func(string, []byte) bool { return true }); !selection.Lone || f.name == selection.Path || f.name == LockFile(selection.Path) {
+			if f.parse(fsys, func(string, []byte) bool { return true }); !selection.SingleFile || f.name == selection.Path || f.name == LockFile(selection.Path) {
 				documents = append(documents, f.documents...)
 			}
 			f.documents, f.stored = nil, nil
@@ -78,7 +78,7 @@ func (t *Tree) Reread(fsys fs.FS) *Tree {
 
 // Skips reports whether a file is in a folder that Read has left out.
 func (t *Tree) Skips(file string) bool {
-	return t.Selection.Lone && strings.Contains(file, "/") || slices.ContainsFunc(t.skipped, func(folder string) bool { return strings.HasPrefix(file, folder+"/") })
+	return t.Selection.SingleFile && strings.Contains(file, "/") || slices.ContainsFunc(t.skipped, func(folder string) bool { return strings.HasPrefix(file, folder+"/") })
 }
 
 // sourceFile is a file that is parsed once: at the start if it may hold what

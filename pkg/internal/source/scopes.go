@@ -23,7 +23,7 @@ func (t *Tree) checkScopes() {
 			}
 		}
 	}
-	if t.Selection.Lone {
+	if t.Selection.SingleFile {
 		return
 	}
 	platform := t.Shared.Platform

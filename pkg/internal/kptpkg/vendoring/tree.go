@@ -26,7 +26,7 @@ var declaresPackages = regexp.MustCompile(`kind["']?: *["']?ClusterPackages\b`)
 func readTree(fsys fs.FS, selection krmfile.Selection, findings *api.Findings) *tree {
 	t := &tree{fsys: fsys, records: map[string]Record{}, vendored: map[string]bool{}}
 	var files []string
-	if !selection.Lone {
+	if !selection.SingleFile {
 		files = t.scan(".", findings)
 	}
 	if info, err := fs.Stat(fsys, selection.Path); err == nil && !info.IsDir() && !slices.Contains(files, selection.Path) {
@@ -42,7 +42,7 @@ func readTree(fsys fs.FS, selection krmfile.Selection, findings *api.Findings) *
 		}
 	}
 	for _, list := range t.selected {
-		if _, err := fs.Stat(fsys, list.BaseDir); err == nil && (selection.Lone || list.BaseDir != ".") {
+		if _, err := fs.Stat(fsys, list.BaseDir); err == nil && (selection.SingleFile || list.BaseDir != ".") {
 			t.scan(list.BaseDir, findings) // .krmignore may have hidden it
 		}
 		for _, p := range list.Packages {

@@ -6,9 +6,9 @@ import "strings"
 type Selection struct {
 	// Path is a file or folder, slash-separated, from the tree's root.
 	Path string
-	// Lone is set when Path is a file in no tree. Its folder may be a home
+	// SingleFile is set when Path is a file in no tree. Its folder may be a home
 	// folder, so only the Platform and credentials right beside it are read.
-	Lone bool
+	SingleFile bool
 }
 
 // Everything selects the whole tree.
