@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Index returns the entry of a list that a step of a path names, if n is one that has it.
+// Index reads one step of a path as a list index, and reports whether n is a list with that entry.
 func Index(n *yaml.Node, step string) (int, bool) {
 	if !IsSeq(n) {
 		return 0, false
@@ -16,7 +16,7 @@ func Index(n *yaml.Node, step string) (int, bool) {
 	return i, err == nil && i >= 0 && i < len(n.Content)
 }
 
-// At is Get for a path of keys and list indexes.
+// At is like Get, but the path may also hold list indexes.
 func At(n *yaml.Node, path ...string) *yaml.Node {
 	for _, step := range path {
 		if i, isEntry := Index(n, step); isEntry {
@@ -28,8 +28,9 @@ func At(n *yaml.Node, path ...string) *yaml.Node {
 	return n
 }
 
-// Address spells a path of keys and list indexes so that it outlasts a change of
-// order: an entry that has a name goes by that, as in .containers[main].image.
+// Address writes a path of keys and list indexes in a form that stays valid when a list is
+// reordered: an entry with a name field is identified by that name, as in
+// .containers[main].image.
 func Address(n *yaml.Node, path ...string) string {
 	var address strings.Builder
 	for _, step := range path {
@@ -50,7 +51,7 @@ func entryStep(list *yaml.Node, i int) string {
 	return "[" + strconv.Itoa(i) + "]"
 }
 
-// Overlap reports whether one address is the other, or lies within it.
+// Overlap reports whether two addresses are equal, or one lies inside the other.
 func Overlap(a, b string) bool {
 	if len(a) > len(b) {
 		a, b = b, a
@@ -60,25 +61,26 @@ func Overlap(a, b string) bool {
 }
 
 // Changed returns the topmost addresses at which two canonical nodes differ.
-func Changed(before, after *yaml.Node) []string { return changed(nil, "", before, after) }
+func Changed(before, after *yaml.Node) []string { return appendChanged(nil, "", before, after) }
 
-func changed(found []string, address string, before, after *yaml.Node) []string {
+func appendChanged(found []string, address string, before, after *yaml.Node) []string {
 	if before == nil || after == nil || before.Kind != after.Kind || before.Value != after.Value || before.Tag != after.Tag {
 		return append(found, address)
 	}
-	steps, old := children(before)
-	added, current := children(after)
-	for _, step := range added {
-		if old[step] == nil {
+	steps, beforeChildren := children(before)
+	afterSteps, afterChildren := children(after)
+	for _, step := range afterSteps {
+		if beforeChildren[step] == nil {
 			steps = append(steps, step)
 		}
 	}
 	for _, step := range steps {
-		found = changed(found, address+step, old[step], current[step])
+		found = appendChanged(found, address+step, beforeChildren[step], afterChildren[step])
 	}
 	return found
 }
 
+// children returns the address step of each child of n, in order, and the child at each step.
 func children(n *yaml.Node) (steps []string, byStep map[string]*yaml.Node) {
 	byStep = make(map[string]*yaml.Node, len(n.Content))
 	add := func(step string, child *yaml.Node) {

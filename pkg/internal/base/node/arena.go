@@ -2,8 +2,8 @@ package node
 
 import "sigs.k8s.io/kustomize/kyaml/yaml"
 
-// arena hands out nodes from blocks, as allocating them one by one would be most
-// of the work of a render. The zero value is ready.
+// arena hands out nodes from larger blocks, because allocating them one by one would be most
+// of the work of a render. The zero value is ready for use.
 type arena struct {
 	nodes    []yaml.Node
 	pointers []*yaml.Node
@@ -11,17 +11,17 @@ type arena struct {
 
 const blockSize = 64
 
-// arenaFor returns an arena that just fits a copy of n.
+// arenaFor returns an arena with exactly enough room for a copy of n.
 func arenaFor(n *yaml.Node) *arena {
-	size := count(n)
+	size := countNodes(n)
 	return &arena{make([]yaml.Node, size), make([]*yaml.Node, size-1)}
 }
 
-func count(n *yaml.Node) int {
+func countNodes(n *yaml.Node) int {
 	total := 1
 	if n != nil {
 		for _, child := range n.Content {
-			total += count(child)
+			total += countNodes(child)
 		}
 	}
 	return total
@@ -36,7 +36,8 @@ func (a *arena) node() *yaml.Node {
 	return n
 }
 
-// list returns content with no room to spare, so that appending cannot reach a neighbour's.
+// list returns a slice for a node's Content. The slice has no spare capacity, so appending to
+// it cannot overwrite the Content of another node in the block.
 func (a *arena) list(length int) []*yaml.Node {
 	if len(a.pointers) < length {
 		a.pointers = make([]*yaml.Node, max(length, blockSize))

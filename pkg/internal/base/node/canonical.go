@@ -13,10 +13,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Canonical returns a copy of n in block style with one spelling for each
-// value: the one that Kubernetes reads from n. Keys become strings, as they do
-// in Kubernetes. Comments stay where every host prints them back in place:
-// above a key, and behind a key or a one-line value.
+// Canonical returns a copy of n in block style, with one spelling for each value that
+// Kubernetes would read from n. Keys become strings, as they do in Kubernetes. A comment is
+// kept only where every host prints it back in the same place: above a key or list entry, or
+// at the end of the line of a key or a one-line value.
 func Canonical(n *yaml.Node) *yaml.Node { return arenaFor(n).canonical(n) }
 
 func (a *arena) canonical(n *yaml.Node) *yaml.Node {
@@ -24,14 +24,19 @@ func (a *arena) canonical(n *yaml.Node) *yaml.Node {
 	c.Kind, c.Line, c.Column = n.Kind, n.Line, n.Column
 	switch n.Kind {
 	case yaml.MappingNode:
-		c.Tag, c.Content = yaml.NodeTagMap, a.list(len(n.Content))[:0]
+		c.Tag = yaml.NodeTagMap
+		c.Content = a.list(len(n.Content))[:0]
 		for key, value := range Fields(n) {
 			k := a.node()
-			k.Kind, k.Tag, k.Value = yaml.ScalarNode, yaml.NodeTagString, keyText(key)
-			k.Style, k.Line, k.HeadComment = stringStyle(k.Value), key.Line, commentLines(key.HeadComment)
+			k.Kind, k.Tag = yaml.ScalarNode, yaml.NodeTagString
+			k.Value = keyText(key)
+			k.Style = stringStyle(k.Value)
+			k.Line = key.Line
+			k.HeadComment = withoutBlankLines(key.HeadComment)
 			v := a.canonical(value)
-			if comment := cmp.Or(key.LineComment, value.LineComment); v.Kind != yaml.ScalarNode && !strings.Contains(comment, "\n") {
-				// An empty list or mapping is printed on its key's line.
+			comment := cmp.Or(key.LineComment, value.LineComment)
+			if v.Kind != yaml.ScalarNode && !strings.Contains(comment, "\n") {
+				// The comment goes on whatever ends the key's line: the key itself, or an empty {} or [].
 				if len(v.Content) > 0 {
 					k.LineComment = comment
 				} else {
@@ -41,14 +46,18 @@ func (a *arena) canonical(n *yaml.Node) *yaml.Node {
 			c.Content = append(c.Content, k, v)
 		}
 	case yaml.SequenceNode:
-		c.Tag, c.Content = yaml.NodeTagSeq, a.list(len(n.Content))
+		c.Tag = yaml.NodeTagSeq
+		c.Content = a.list(len(n.Content))
 		for i, item := range n.Content {
-			entry, comment := a.canonical(item), item.HeadComment
+			entry := a.canonical(item)
+			comment := item.HeadComment
 			if IsMap(entry) && len(entry.Content) > 0 {
-				// On the first key it would be printed behind the dash, where kpt doubles it.
-				comment, entry.Content[0].HeadComment = comment+"\n"+entry.Content[0].HeadComment, ""
+				// Move the first key's comment above the entry. Left on the key, it would be printed after the
+				// dash, where kpt duplicates it.
+				comment += "\n" + entry.Content[0].HeadComment
+				entry.Content[0].HeadComment = ""
 			}
-			entry.HeadComment = commentLines(comment)
+			entry.HeadComment = withoutBlankLines(comment)
 			c.Content[i] = entry
 		}
 	default:
@@ -63,24 +72,30 @@ func (a *arena) canonical(n *yaml.Node) *yaml.Node {
 	return c
 }
 
-// IsCanonical reports whether n is its own Canonical, so that a reader needs no
-// copy. It says no to anything with a comment.
+// IsCanonical reports whether Canonical would leave n as it is, so that a caller that only
+// reads n can skip the copy. It returns false for anything with a comment.
 func IsCanonical(n *yaml.Node) bool {
-	if !isBare(n) {
+	if !isUnadorned(n) {
 		return false
 	}
 	if n.Kind == yaml.ScalarNode {
 		tag, value := Scalar(n)
-		return n.Tag == tag && n.Value == value && (tag == yaml.NodeTagString && n.Style == stringStyle(value) || tag != yaml.NodeTagString && n.Style == 0)
+		var style yaml.Style
+		if tag == yaml.NodeTagString {
+			style = stringStyle(value)
+		}
+		return n.Tag == tag && n.Value == value && n.Style == style
 	}
 	for i, child := range n.Content {
-		if IsMap(n) && i%2 == 0 && child.Tag != yaml.NodeTagString || !IsCanonical(child) {
+		isKey := IsMap(n) && i%2 == 0
+		if isKey && child.Tag != yaml.NodeTagString || !IsCanonical(child) {
 			return false
 		}
 	}
 	return true
 }
 
+// keyText returns the string that Kubernetes makes of a key, such as "true" for an unquoted on.
 func keyText(key *yaml.Node) string {
 	tag, text := Scalar(key)
 	if tag != yaml.NodeTagFloat {
@@ -93,16 +108,16 @@ func keyText(key *yaml.Node) string {
 	return text
 }
 
-// commentLines drops blank lines, which hosts move from one node to another.
-func commentLines(comment string) string {
+// withoutBlankLines drops a comment's blank lines, which hosts move from one node to another.
+func withoutBlankLines(comment string) string {
 	if comment == "" || comment == "\n" {
 		return ""
 	}
 	return strings.Join(strings.FieldsFunc(comment, func(r rune) bool { return r == '\n' || r == '\r' }), "\n")
 }
 
-// Hash digests what the nodes mean: key order, comments and spelling do not
-// count. Locks and Job names hold its results, so they must never change.
+// Hash returns a digest of what the nodes mean, ignoring key order, comments and spelling.
+// Locks and Job names store these digests, so the algorithm must never change.
 func Hash(nodes ...*yaml.Node) string {
 	h := sha256.New()
 	for _, n := range nodes {
@@ -140,6 +155,6 @@ func writeHash(h hash.Hash, n *yaml.Node) {
 		writeHash(h, &yaml.Node{Kind: yaml.ScalarNode})
 	default:
 		tag, value := Scalar(n)
-		write(tag[2], len(value), value)
+		write(tag[2], len(value), value) // tag[2] is the type's initial, as in !!str
 	}
 }

@@ -14,7 +14,8 @@ func Expand(n *yaml.Node) (*yaml.Node, error) {
 	return Copy(view), err
 }
 
-// View is Expand for a reader: the result shares nodes with n, and must not be changed.
+// View is like Expand, but copies only what expanding changes. The result shares its other
+// nodes with n, so the caller must not modify it.
 func View(n *yaml.Node) (*yaml.Node, error) {
 	e := expander{}
 	c := e.expand(n, 0, false)
@@ -25,8 +26,8 @@ func View(n *yaml.Node) (*yaml.Node, error) {
 }
 
 type expander struct {
-	aliased int
-	err     *Error
+	aliasedNodes int    // how many nodes have been reached through an alias
+	err          *Error // the first error, which ends the expansion
 }
 
 func (e *expander) fail(n *yaml.Node, format string, args ...any) {
@@ -35,13 +36,14 @@ func (e *expander) fail(n *yaml.Node, format string, args ...any) {
 	}
 }
 
-func (e *expander) expand(n *yaml.Node, depth int, aliased bool) *yaml.Node {
-	if aliased {
-		e.aliased++
+// expand returns n itself if nothing in it needs expanding, and otherwise a shallow copy.
+func (e *expander) expand(n *yaml.Node, depth int, inAlias bool) *yaml.Node {
+	if inAlias {
+		e.aliasedNodes++
 	}
 	switch {
 	case e.err != nil:
-	case e.aliased > maxAliased:
+	case e.aliasedNodes > maxAliased:
 		e.err = tooManyAliases(n.Line)
 	case depth > maxDepth:
 		e.err = tooDeep(n.Line)
@@ -54,25 +56,28 @@ func (e *expander) expand(n *yaml.Node, depth int, aliased bool) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
 		return e.expand(n.Alias, depth+1, true)
 	}
-	content, changed := n.Content, false
+	content := n.Content
+	changed := false
 	for i, child := range n.Content {
-		if expanded := e.expand(child, depth+1, aliased); expanded != child {
+		if expanded := e.expand(child, depth+1, inAlias); expanded != child {
 			if !changed {
-				content, changed = slices.Clone(content), true
+				content = slices.Clone(content)
+				changed = true
 			}
 			content[i] = expanded
 		}
 	}
-	merges := IsMap(n) && e.err == nil && e.checkKeys(content)
-	if !changed && !merges && (!aliased || n.Anchor == "") {
+	hasMergeKey := IsMap(n) && e.err == nil && e.checkKeys(content)
+	if !changed && !hasMergeKey && (!inAlias || n.Anchor == "") {
 		return n
 	}
 	c := *n
-	if c.Content = content; merges {
+	c.Content = content
+	if hasMergeKey {
 		c.Content = e.merge(&c)
 	}
-	if aliased {
-		c.Anchor = ""
+	if inAlias {
+		c.Anchor = "" // only the original defines the anchor
 	}
 	return &c
 }
@@ -85,13 +90,13 @@ var standardTags = map[string]bool{
 
 func isMergeKey(key *yaml.Node) bool { return key.Value == "<<" && key.ShortTag() == yaml.MergeTag }
 
-// checkKeys refuses repeated keys, and reports whether there is a merge key.
-func (e *expander) checkKeys(content []*yaml.Node) (merges bool) {
+// checkKeys refuses keys that are repeated or not scalars, and reports whether there is a merge key.
+func (e *expander) checkKeys(content []*yaml.Node) (hasMergeKey bool) {
 	lines := map[string]int{}
 	for i := 0; i < len(content); i += 2 {
 		key := content[i]
 		if isMergeKey(key) {
-			merges = true
+			hasMergeKey = true
 			continue
 		}
 		if key.Kind != yaml.ScalarNode {
@@ -103,14 +108,15 @@ func (e *expander) checkKeys(content []*yaml.Node) (merges bool) {
 		}
 		lines[text] = key.Line
 	}
-	return merges
+	return hasMergeKey
 }
 
-// merge applies merge keys: a mapping's own keys win, then the first source.
+// merge returns the content of a mapping with its merge keys applied. A key written in the
+// mapping itself wins over a merged one, and an earlier source wins over a later one.
 func (e *expander) merge(n *yaml.Node) []*yaml.Node {
-	taken := map[string]bool{}
+	present := map[string]bool{}
 	for key := range Fields(n) {
-		taken[keyText(key)] = taken[keyText(key)] || !isMergeKey(key)
+		present[keyText(key)] = present[keyText(key)] || !isMergeKey(key)
 	}
 	var content []*yaml.Node
 	for key, value := range Fields(n) {
@@ -127,8 +133,8 @@ func (e *expander) merge(n *yaml.Node) []*yaml.Node {
 				e.fail(key, "<< merges a mapping or a list of mappings")
 			}
 			for k, v := range Fields(source) {
-				if !taken[keyText(k)] {
-					taken[keyText(k)] = true
+				if !present[keyText(k)] {
+					present[keyText(k)] = true
 					content = append(content, k, v)
 				}
 			}

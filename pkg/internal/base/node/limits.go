@@ -7,20 +7,21 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// MaxFileMiB is several times the largest bundles of CRDs that projects publish.
+// MaxFileMiB limits a file's size. It is several times the largest published bundles of CRDs.
 const MaxFileMiB = 16
 
 const (
-	// A value takes some 200 bytes in memory, and as few as two in a file.
+	// maxSeparators limits the number of values, which the file size alone does not: a value takes
+	// about 200 bytes in memory, but as few as two in a file.
 	maxSeparators = 1_000_000
 	maxDocuments  = 20_000
 	maxDepth      = 200
-	// What aliases add to a file, which is little in a real one.
+	// These limit the values and the text that expanding aliases may add. Real files add little.
 	maxAliased    = 250_000
 	maxAliasedMiB = 16
 )
 
-// CheckSize refuses text that is too much to parse. The error is an *Error.
+// CheckSize refuses text that would take too much memory to parse. The error is an *Error.
 func CheckSize(data []byte) error {
 	if len(data) > MaxFileMiB<<20 {
 		return &Error{Message: fmt.Sprintf("it is larger than the limit of %d MiB; split it", MaxFileMiB)}
@@ -38,55 +39,59 @@ func CheckSize(data []byte) error {
 	return nil
 }
 
-// Meter finds what aliases would add to some documents, without expanding them.
-// The zero value is ready.
+// Meter measures how much expanding their aliases would add to a series of documents, without
+// expanding them. The zero value is ready for use.
 type Meter struct {
-	aliased  extent
-	anchored map[*yaml.Node]extent
+	aliased  treeSize                // the total that aliases add
+	anchored map[*yaml.Node]treeSize // the expanded size of each node that has an anchor
 	err      *Error
 }
 
-type extent struct{ values, bytes int }
+type treeSize struct{ values, bytes int }
 
-// Add counts a document, and refuses it if it is nested too deep or takes the
-// sum over a limit. The error is an *Error.
+// Add measures a document, and refuses it if it is nested too deep or takes the total over a
+// limit. The error is an *Error.
 func (m *Meter) Add(root *yaml.Node) error {
-	if m.measure(root, 0); m.err != nil {
+	m.measure(root, 0)
+	if m.err != nil {
 		return m.err
 	}
 	return nil
 }
 
-func (m *Meter) measure(n *yaml.Node, depth int) extent {
+func (m *Meter) measure(n *yaml.Node, depth int) treeSize {
 	if depth > maxDepth && m.err == nil {
 		m.err = tooDeep(n.Line)
 	}
 	if m.err != nil {
-		return extent{}
+		return treeSize{}
 	}
 	if n.Kind == yaml.AliasNode {
-		return m.alias(n, depth)
+		return m.measureAlias(n, depth)
 	}
-	size := extent{1, len(n.Value) + len(n.HeadComment) + len(n.LineComment)}
+	size := treeSize{1, len(n.Value) + len(n.HeadComment) + len(n.LineComment)}
 	for _, child := range n.Content {
 		part := m.measure(child, depth+1)
-		size.values, size.bytes = size.values+part.values, size.bytes+part.bytes
+		size.values += part.values
+		size.bytes += part.bytes
 	}
 	if n.Anchor != "" {
 		if m.anchored == nil {
-			m.anchored = map[*yaml.Node]extent{}
+			m.anchored = map[*yaml.Node]treeSize{}
 		}
 		m.anchored[n] = size
 	}
 	return size
 }
 
-func (m *Meter) alias(n *yaml.Node, depth int) extent {
+func (m *Meter) measureAlias(n *yaml.Node, depth int) treeSize {
 	size, known := m.anchored[n.Alias]
-	if !known { // its anchor is around it, or in no document that was added
+	if !known {
+		// The alias is inside the node that it refers to, or that node's document was never added.
 		size = m.measure(n.Alias, depth+1)
 	}
-	m.aliased.values, m.aliased.bytes = m.aliased.values+size.values, m.aliased.bytes+size.bytes
+	m.aliased.values += size.values
+	m.aliased.bytes += size.bytes
 	if m.err == nil && (m.aliased.values > maxAliased || m.aliased.bytes > maxAliasedMiB<<20) {
 		m.err = tooManyAliases(n.Line)
 	}

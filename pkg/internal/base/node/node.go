@@ -1,9 +1,14 @@
-// Package node reads, edits and prints YAML nodes so that every value keeps
-// the meaning that Kubernetes gives it.
+// Package node reads, edits and prints YAML nodes so that every value keeps the meaning that
+// Kubernetes gives it.
 //
-// A document goes through Parse, Expand (aliases and merge keys) and Canonical
-// (one spelling per value). The accessors expect nodes without aliases, and
-// take nil as a node that is absent.
+// A document goes through Parse, Expand (which resolves aliases and merge keys) and Canonical
+// (which gives each value one spelling). The accessors expect nodes without aliases, and take
+// nil as a node that is absent.
+//
+// Every render parses, copies and prints each of its objects, so the package has three
+// shortcuts for speed. The scanner (scan.go) and the printer (print.go) handle the simplest
+// YAML themselves and leave the rest to the YAML library. The arena (arena.go) allocates nodes
+// in blocks. None of them changes a result.
 package node
 
 import (
@@ -46,6 +51,7 @@ func Items(n *yaml.Node) []*yaml.Node {
 	return n.Content
 }
 
+// indexOf returns the position of a key in n.Content, or -1. Its value comes next.
 func indexOf(n *yaml.Node, key string) int {
 	if IsMap(n) {
 		for i := 0; i+1 < len(n.Content); i += 2 {
@@ -78,8 +84,8 @@ func Text(n *yaml.Node, path ...string) string {
 	return n.Value
 }
 
-// Set puts value at a path in the mapping n. Whatever on the way is not a
-// mapping becomes one.
+// Set puts value at a path in the mapping n. A field along the path that is missing, or is not
+// a mapping, is replaced by a mapping.
 func Set(n, value *yaml.Node, path ...string) {
 	key, rest := path[0], path[1:]
 	i := indexOf(n, key)
@@ -97,7 +103,7 @@ func Set(n, value *yaml.Node, path ...string) {
 	Set(n.Content[i+1], value, rest...)
 }
 
-// SetDefault sets a string at a path that holds nothing yet.
+// SetDefault sets a string at a path, unless the path already has a value other than null.
 func SetDefault(n *yaml.Node, value string, path ...string) {
 	if IsNull(Get(n, path...)) {
 		Set(n, String(value), path...)
@@ -135,7 +141,8 @@ func (a *arena) copy(n *yaml.Node) *yaml.Node {
 		return nil
 	}
 	c := a.node()
-	if *c = *n; n.Content != nil {
+	*c = *n
+	if n.Content != nil {
 		c.Content = a.list(len(n.Content))
 		for i, child := range n.Content {
 			c.Content[i] = a.copy(child)
@@ -144,20 +151,23 @@ func (a *arena) copy(n *yaml.Node) *yaml.Node {
 	return c
 }
 
-// WithoutLines returns a deep copy for a document whose line numbers are not those of a file.
+// WithoutLines returns a deep copy with every line number set to 0. It is for a document that
+// was not parsed from a user's file, so that findings do not point at wrong lines.
 func WithoutLines(n *yaml.Node) *yaml.Node {
-	c, seen := Copy(n), map[*yaml.Node]bool{}
-	var forget func(*yaml.Node)
-	forget = func(n *yaml.Node) {
-		if n.Line = 0; n.Alias != nil && !seen[n.Alias] {
+	seen := map[*yaml.Node]bool{}
+	var clearLines func(*yaml.Node)
+	clearLines = func(n *yaml.Node) {
+		n.Line = 0
+		if n.Alias != nil && !seen[n.Alias] {
 			seen[n.Alias] = true
-			forget(n.Alias)
+			clearLines(n.Alias)
 		}
 		for _, child := range n.Content {
-			forget(child)
+			clearLines(child)
 		}
 	}
-	forget(c)
+	c := Copy(n)
+	clearLines(c)
 	return c
 }
 
@@ -166,7 +176,7 @@ func String(s string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: s, Style: stringStyle(s)}
 }
 
-// Seq returns a list of the values, which are as for Map.
+// Seq returns a list of the values, each converted by From.
 func Seq(values ...any) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.SequenceNode, Tag: yaml.NodeTagSeq}
 	n.Content = slices.Grow(n.Content, len(values))
@@ -176,7 +186,7 @@ func Seq(values ...any) *yaml.Node {
 	return n
 }
 
-// Map returns a mapping of alternating keys and values. A value is as for From.
+// Map returns a mapping of alternating keys and values, each converted by From.
 func Map(pairs ...any) *yaml.Node {
 	n := Seq(pairs...)
 	n.Kind, n.Tag = yaml.MappingNode, yaml.NodeTagMap

@@ -6,8 +6,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// isPlain reports whether text is ASCII that can stand without quotes in block
-// style. It errs on the side of no.
+// isPlain reports whether s is ASCII that YAML's block style allows without quotes. It returns
+// false in doubtful cases, which the shortcuts then leave to the YAML library.
 func isPlain(s string) bool {
 	if s == "" || s[len(s)-1] == ' ' || s[len(s)-1] == ':' {
 		return false
@@ -28,7 +28,7 @@ func isPlain(s string) bool {
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 
-// needsNoEscape reports whether text is ASCII that stands for itself in double quotes.
+// needsNoEscape reports whether s is ASCII that can go between double quotes as it is.
 func needsNoEscape(s string) bool {
 	for i := range len(s) {
 		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
@@ -38,7 +38,8 @@ func needsNoEscape(s string) bool {
 	return true
 }
 
-// plainTag returns the type of text that isPlain, or "" unless every YAML reader agrees on it.
+// plainTag returns the type of unquoted text that has passed isPlain. It returns "" unless
+// every YAML reader agrees on the type.
 func plainTag(s string) string {
 	switch {
 	case s == "true" || s == "false":
@@ -51,10 +52,10 @@ func plainTag(s string) string {
 	return ""
 }
 
-// isDecimal reports whether text is a whole number in its one usual spelling.
+// isDecimal reports whether s is a decimal integer without sign or leading zero that fits an int64.
 func isDecimal(s string) bool {
-	const fitsInt64 = 18
-	if s == "" || len(s) > fitsInt64 || s[0] == '0' && s != "0" {
+	const maxDigits = 18
+	if s == "" || len(s) > maxDigits || s[0] == '0' && s != "0" {
 		return false
 	}
 	for i := range len(s) {

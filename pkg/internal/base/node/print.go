@@ -12,26 +12,26 @@ import (
 // Encode prints the nodes as a stream of documents.
 func Encode(documents ...*yaml.Node) ([]byte, error) { return Append(nil, documents...) }
 
-// Append is Encode to the end of some text.
+// Append is like Encode, but appends the documents to text.
 func Append(text []byte, documents ...*yaml.Node) ([]byte, error) {
 	for i, document := range documents {
 		if i > 0 {
 			text = append(text, "---\n"...)
 		}
 		p := printer{text}
-		if IsMap(document) && len(document.Content) > 0 && isBare(document) && p.mapping(document, 0) {
+		if IsMap(document) && len(document.Content) > 0 && isUnadorned(document) && p.mapping(document, 0) {
 			text = p.text
 			continue
 		}
 		var err error
-		if text, err = appendAny(text, document); err != nil {
+		if text, err = appendWithLibrary(text, document); err != nil {
 			return nil, err
 		}
 	}
 	return text, nil
 }
 
-func appendAny(text []byte, document *yaml.Node) ([]byte, error) {
+func appendWithLibrary(text []byte, document *yaml.Node) ([]byte, error) {
 	out := bytes.NewBuffer(text)
 	encoder := yaml.NewEncoder(out)
 	if err := errors.Join(encoder.Encode(document), encoder.Close()); err != nil {
@@ -40,13 +40,15 @@ func appendAny(text []byte, document *yaml.Node) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-// printer is a shortcut past the YAML library, which takes twenty times as long.
-// It knows block style and ordinary ASCII values, and its methods return false
-// for anything else. FuzzPrinter holds it to the library's bytes.
+// printer is a shortcut that prints simple documents without the YAML library, which takes
+// twenty times as long. It handles block style with ordinary ASCII values and no comments. Its
+// methods return false for anything else, and Append then discards the partial text and calls
+// the library. FuzzPrinter checks that both print the same bytes.
 type printer struct{ text []byte }
 
-// isBare reports whether there is nothing to print of a node but its content.
-func isBare(n *yaml.Node) bool {
+// isUnadorned reports whether n has no anchor and no comment and, unless it is a scalar, is a
+// mapping or list in block style with the standard tag.
+func isUnadorned(n *yaml.Node) bool {
 	if n.Anchor != "" || n.HeadComment != "" || n.LineComment != "" || n.FootComment != "" {
 		return false
 	}
@@ -61,17 +63,19 @@ func (p *printer) indent(columns int) {
 	}
 }
 
-// maxKey is below the length at which the library writes "? key".
-const maxKey = 100
+// maxKeyLength is the longest key that the shortcuts handle. It is safely below the length at
+// which the library switches to the "? key" form.
+const maxKeyLength = 100
 
-// mapping starts where the text ends, as does list: behind a dash, or an indent.
+// mapping prints a mapping that is not empty. The caller has already written the indentation
+// or the dash of the first line.
 func (p *printer) mapping(n *yaml.Node, indent int) bool {
 	for i := 0; i+1 < len(n.Content); i += 2 {
 		if i > 0 {
 			p.indent(indent)
 		}
 		key, value := n.Content[i], n.Content[i+1]
-		if key.Kind != yaml.ScalarNode || len(key.Value) > maxKey || !isBare(key) || !isBare(value) || !p.word(key) {
+		if key.Kind != yaml.ScalarNode || len(key.Value) > maxKeyLength || !isUnadorned(key) || !isUnadorned(value) || !p.scalar(key) {
 			return false
 		}
 		var ok bool
@@ -95,13 +99,14 @@ func (p *printer) mapping(n *yaml.Node, indent int) bool {
 	return true
 }
 
+// list prints a list that is not empty. The caller has already indented the first line.
 func (p *printer) list(n *yaml.Node, indent int) bool {
 	for i, item := range n.Content {
 		if i > 0 {
 			p.indent(indent)
 		}
 		p.write("- ")
-		ok := isBare(item)
+		ok := isUnadorned(item)
 		if len(item.Content) == 0 {
 			ok = ok && item.Style != yaml.LiteralStyle && p.leaf(item, 0)
 		} else {
@@ -122,15 +127,16 @@ func (p *printer) leaf(n *yaml.Node, indent int) bool {
 	case IsSeq(n):
 		p.write("[]")
 	case n.Style == yaml.LiteralStyle:
-		return p.block(n, indent)
-	case !p.word(n):
+		return p.literalBlock(n, indent)
+	case !p.scalar(n):
 		return false
 	}
 	p.write("\n")
 	return true
 }
 
-func (p *printer) block(n *yaml.Node, indent int) bool {
+// literalBlock prints a string of whole lines in the "|" style.
+func (p *printer) literalBlock(n *yaml.Node, indent int) bool {
 	if n.Tag != yaml.NodeTagString || !strings.HasSuffix(n.Value, "\n") {
 		return false
 	}
@@ -145,8 +151,8 @@ func (p *printer) block(n *yaml.Node, indent int) bool {
 	return true
 }
 
-// word writes a scalar of one line.
-func (p *printer) word(n *yaml.Node) bool {
+// scalar prints a scalar that fits on one line, either unquoted or in double quotes.
+func (p *printer) scalar(n *yaml.Node) bool {
 	switch {
 	case n.Style == yaml.DoubleQuotedStyle && n.Tag == yaml.NodeTagString && needsNoEscape(n.Value):
 		p.write(`"`)

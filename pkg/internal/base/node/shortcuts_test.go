@@ -47,7 +47,7 @@ func agreesWithLibrary(t *testing.T, text string) (scanned bool) {
 	if got == nil {
 		return false
 	}
-	if want, err := decode([]byte(text)); err != nil || !reflect.DeepEqual(want, []*yaml.Node{got}) {
+	if want, err := parseWithLibrary([]byte(text)); err != nil || !reflect.DeepEqual(want, []*yaml.Node{got}) {
 		t.Fatalf("the library reads %q differently (%v)", text, err)
 	}
 	return true
@@ -73,7 +73,7 @@ func FuzzPrinter(f *testing.F) {
 		}
 		for _, n := range nodes {
 			got, _ := Encode(n)
-			if want, _ := appendAny(nil, n); string(got) != string(want) {
+			if want, _ := appendWithLibrary(nil, n); string(got) != string(want) {
 				t.Errorf("got:\n%s\nthe library prints:\n%s", got, want)
 			}
 		}

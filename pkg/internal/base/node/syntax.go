@@ -21,7 +21,7 @@ var (
 
 func lineAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 
-// Conflict returns the fault of a text that has merge-conflict markers, or nil.
+// Conflict returns an error if the text has git's merge-conflict markers, and nil otherwise.
 func Conflict(data []byte) *Error {
 	if !bytes.Contains(data, []byte("<<<<<<< ")) && !bytes.Contains(data, []byte(">>>>>>> ")) {
 		return nil
@@ -32,7 +32,8 @@ func Conflict(data []byte) *Error {
 	return nil
 }
 
-// syntaxError names the usual causes, which the parser's own words hide.
+// syntaxError rewords an error of the YAML library. The library's messages seldom name the
+// real mistake, so this looks in the text for the usual ones.
 func syntaxError(data []byte, err error) *Error {
 	if e := badCharacter(data); e != nil {
 		return e
@@ -42,11 +43,12 @@ func syntaxError(data []byte, err error) *Error {
 		e.Line, _ = strconv.Atoi(m[1])
 		e.Message = m[2]
 	}
-	// The parser may name the line before or after the one at fault.
-	near := func(pattern *regexp.Regexp, first, last int) int {
+	// The library may name the line before or after the faulty one, so search a range of lines.
+	findLine := func(pattern *regexp.Regexp, first, last int) int {
 		line := 0
 		for text := range bytes.Lines(data) {
-			if line++; line > last {
+			line++
+			if line > last {
 				break
 			}
 			if line >= first && pattern.Match(text) {
@@ -58,21 +60,22 @@ func syntaxError(data []byte, err error) *Error {
 	if strings.Contains(e.Message, "exceeded max depth") {
 		return tooDeep(max(e.Line, 1))
 	}
-	if line := near(codeFence, e.Line, e.Line+1); line > 0 {
+	if line := findLine(codeFence, e.Line, e.Line+1); line > 0 {
 		return &Error{Line: line, Message: "this line is a Markdown code fence; remove it"}
 	}
 	if strings.Contains(e.Message, "tab character") || strings.Contains(e.Message, "cannot start any token") {
-		if line := near(tabIndent, e.Line, len(data)); line > 0 {
+		if line := findLine(tabIndent, e.Line, len(data)); line > 0 {
 			return &Error{Line: line, Message: "this line is indented with a tab; YAML needs spaces"}
 		}
 	}
-	if line := near(noBreakSpace, e.Line-1, e.Line+1); line > 0 {
+	if line := findLine(noBreakSpace, e.Line-1, e.Line+1); line > 0 {
 		return &Error{Line: line, Message: "this line has a no-break space (U+00A0), as text from a web page does; type a plain space"}
 	}
 	e.Message = "not valid YAML: " + e.Message
 	return e
 }
 
+// badCharacter returns an error for the first control character or invalid byte, or nil.
 func badCharacter(data []byte) *Error {
 	for at := 0; at < len(data); {
 		r, size := utf8.DecodeRune(data[at:])
@@ -93,10 +96,10 @@ var (
 	jsonEscape  = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.`)
 )
 
-// respell rewrites, line for line, what is valid JSON or YAML 1.2 and yet not
-// known to the parser: a document after "..." that has no "---", the version
-// directive, and JSON's surrogate pairs and outer tabs.
-func respell(data []byte) []byte {
+// respell rewrites valid JSON or YAML 1.2 that the YAML library rejects, and keeps the line
+// numbers. In YAML that is the %YAML directive, and a document that follows "..." without a
+// "---". In JSON it is tabs, the escape \/, and surrogate pairs.
+func rewriteForLibrary(data []byte) []byte {
 	if !json.Valid(data) {
 		if !bytes.Contains(data, []byte("...")) && !bytes.Contains(data, []byte("%YAML")) {
 			return data

@@ -19,7 +19,7 @@ import (
 type Error struct {
 	Line    int
 	Message string
-	// QuotesInput is set if Message may hold some of the text, which could be a secret.
+	// QuotesInput is set if Message may repeat part of the input, which could be a secret.
 	QuotesInput bool
 }
 
@@ -43,8 +43,10 @@ func UTF8(data []byte) []byte {
 		data = []byte(string(utf16.Decode(units)))
 	}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	if joined := []byte("\n\uFEFF"); bytes.IndexByte(data, joined[1]) >= 0 { // from files that were put end to end
-		data = bytes.ReplaceAll(data, joined, joined[:1])
+	// Files that were concatenated have byte-order marks in the middle too. Looking for the
+	// mark's first byte saves copying a text that has none.
+	if innerMark := []byte("\n\uFEFF"); bytes.IndexByte(data, innerMark[1]) >= 0 {
+		data = bytes.ReplaceAll(data, innerMark, innerMark[:1])
 	}
 	if bytes.IndexByte(data, '\r') < 0 {
 		return data
@@ -64,8 +66,8 @@ func Parse(data []byte) ([]*yaml.Node, error) {
 	return roots, err
 }
 
-// Documents is Parse for the document nodes, which hold the comments that stand
-// apart from the root, such as a licence.
+// Documents is like Parse, but returns the document nodes around the roots. They hold the
+// comments that stand apart from the root, such as a licence header.
 func Documents(data []byte) ([]*yaml.Node, error) {
 	data = UTF8(data)
 	if err := CheckSize(data); err != nil {
@@ -75,13 +77,16 @@ func Documents(data []byte) ([]*yaml.Node, error) {
 	return documents, err
 }
 
-// Screen is for text that another reader will parse. It refuses what Parse does,
-// except for its size, and returns the text in a spelling that the YAML library knows.
+// Screen checks text that another YAML parser is going to read. It refuses what Parse refuses,
+// except that it skips CheckSize, and returns the text in a spelling that the YAML library
+// accepts.
 func Screen(data []byte) ([]byte, error) {
 	_, data, err := parse(UTF8(data))
 	return data, err
 }
 
+// parse tries the scanner, then the YAML library, then the library again on rewritten text. It
+// also returns the text that it parsed last.
 func parse(data []byte) (documents []*yaml.Node, parsed []byte, err error) {
 	if fault := Conflict(data); fault != nil {
 		return nil, nil, fault
@@ -89,31 +94,33 @@ func parse(data []byte) (documents []*yaml.Node, parsed []byte, err error) {
 	if document := scan(data); document != nil {
 		return []*yaml.Node{document}, data, nil
 	}
-	isSyntax := func(err error) bool { return err != nil && !errors.As(err, new(*Error)) }
-	if documents, err = decode(data); isSyntax(err) {
-		if respelt := respell(data); !bytes.Equal(respelt, data) {
-			data = respelt
-			documents, err = decode(data)
+	isSyntaxError := func(err error) bool { return err != nil && !errors.As(err, new(*Error)) }
+	documents, err = parseWithLibrary(data)
+	if isSyntaxError(err) {
+		if rewritten := rewriteForLibrary(data); !bytes.Equal(rewritten, data) {
+			data = rewritten
+			documents, err = parseWithLibrary(data)
 		}
 	}
-	if isSyntax(err) {
+	if isSyntaxError(err) {
 		err = syntaxError(data, err)
 	}
 	return documents, data, err
 }
 
-// decode returns the parser's own error, or an *Error for a limit.
-func decode(data []byte) ([]*yaml.Node, error) {
+// parseWithLibrary returns the library's error for bad syntax, and an *Error for an exceeded limit.
+func parseWithLibrary(data []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	var meter Meter
-	var loose string // the comments of empty documents, which go to a neighbour
+	// An empty document is dropped. Its comments move to the next document, or else to the last.
+	var pendingComments string
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for count := 1; ; count++ {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		if errors.Is(err, io.EOF) {
 			if last := len(documents) - 1; last >= 0 {
-				documents[last].FootComment = joinComments(documents[last].FootComment, loose)
+				documents[last].FootComment = joinComments(documents[last].FootComment, pendingComments)
 			}
 			return documents, nil
 		}
@@ -127,15 +134,16 @@ func decode(data []byte) ([]*yaml.Node, error) {
 			return nil, &Error{Line: document.Line, Message: fmt.Sprintf("this file has more than the limit of %d documents; split it", maxDocuments)}
 		}
 		if len(document.Content) > 0 && !IsNull(document.Content[0]) {
-			document.HeadComment, loose = joinComments(loose, document.HeadComment), ""
+			document.HeadComment = joinComments(pendingComments, document.HeadComment)
+			pendingComments = ""
 			documents = append(documents, &document)
 			continue
 		}
-		loose = joinComments(loose, document.HeadComment)
+		pendingComments = joinComments(pendingComments, document.HeadComment)
 		for _, null := range document.Content {
-			loose = joinComments(loose, null.HeadComment, null.LineComment, null.FootComment)
+			pendingComments = joinComments(pendingComments, null.HeadComment, null.LineComment, null.FootComment)
 		}
-		loose = joinComments(loose, document.FootComment)
+		pendingComments = joinComments(pendingComments, document.FootComment)
 	}
 }
 
@@ -143,12 +151,13 @@ func joinComments(comments ...string) string {
 	return strings.Join(slices.DeleteFunc(comments, func(comment string) bool { return comment == "" }), "\n")
 }
 
-// Quote returns a string as one line of YAML, for a file that is written as text.
+// Quote returns s as a one-line YAML string, in quotes unless it is a simple word. It is for
+// files that are put together as text and not from nodes.
 func Quote(s string) string {
-	if plainWord.MatchString(s) && stringStyle(s) == 0 {
+	if safeUnquoted.MatchString(s) && stringStyle(s) == 0 {
 		return s
 	}
 	return strconv.Quote(s)
 }
 
-var plainWord = regexp.MustCompile(`^\w([\w./:-]*\w)?$`)
+var safeUnquoted = regexp.MustCompile(`^\w([\w./:-]*\w)?$`)

@@ -45,8 +45,8 @@ func Value(n *yaml.Node) any {
 	return text
 }
 
-// From reverses Value, with a map's keys sorted. It also takes an int64, and a
-// node, which it returns as it is. Anything else becomes its text.
+// From is the reverse of Value, and sorts a map's keys. It also takes an int64, and a node,
+// which it returns unchanged. Any other value becomes a string, as fmt prints it.
 func From(value any) *yaml.Node {
 	plain := func(tag, text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: text} }
 	switch v := value.(type) {
@@ -76,14 +76,14 @@ func From(value any) *yaml.Node {
 	return String(fmt.Sprint(value))
 }
 
-// Merge returns a copy of the layers laid over each other. Mappings merge, and
-// any other value of a later layer wins, be it false, empty or null.
+// Merge combines mappings into a new one that shares no nodes with them. Nested mappings merge
+// too. For any other value the last layer wins, even with false, an empty value or null.
 func Merge(layers ...*yaml.Node) *yaml.Node {
 	merged := Map()
 	for _, layer := range layers {
 		for key, value := range Fields(layer) {
-			if below := Get(merged, key.Value); IsMap(below) && IsMap(value) {
-				Set(merged, Merge(below, value), key.Value)
+			if earlier := Get(merged, key.Value); IsMap(earlier) && IsMap(value) {
+				Set(merged, Merge(earlier, value), key.Value)
 			} else {
 				Set(merged, Copy(value), key.Value)
 			}
@@ -92,8 +92,8 @@ func Merge(layers ...*yaml.Node) *yaml.Node {
 	return merged
 }
 
-// Scalars calls visit for every key and scalar value in n, with its path of keys
-// and list positions, which it must not keep.
+// Scalars calls visit for every key and scalar value in n, with its path of keys and list
+// indexes. The path's memory is reused, so visit must copy a path that it keeps.
 func Scalars(n *yaml.Node, visit func(path []string, scalar *yaml.Node, isKey bool)) {
 	var walk func(path []string, n *yaml.Node)
 	walk = func(path []string, n *yaml.Node) {
