@@ -11,12 +11,12 @@ import (
 	"github.com/Masterminds/sprig/v3"
 )
 
-// operators are left to text/template.
+// operators are the built-in functions of text/template that templates call directly, with no checks.
 var operators = []string{"and", "or", "not", "eq", "ne", "lt", "le", "gt", "ge"}
 
-// allowed lists every other function, by what must be known to call it safely.
-// One that is not in ownFunctions is Sprig's.
-var allowed = []struct {
+// allowedFunctions lists every other function that a template may call, grouped by traits. The
+// implementation comes from keelsonFunctions if it is there, and otherwise from Sprig.
+var allowedFunctions = []struct {
 	names string
 	traits
 }{
@@ -54,13 +54,13 @@ var sprigFunctions = sync.OnceValue(sprig.GenericFuncMap)
 
 var builtIn = sync.OnceValue(func() map[string]function {
 	functions := map[string]function{}
-	for _, group := range allowed {
+	for _, group := range allowedFunctions {
 		for name := range strings.FieldsSeq(group.names) {
-			// Where Sprig has both, the plain name hides errors and the other reports them.
+			// Where Sprig has both foo and mustFoo, only mustFoo returns its errors, so both names call it.
 			must := "must" + strings.ToUpper(name[:1]) + name[1:]
 			body, hasMust := sprigFunctions()[must]
-			if own, ok := ownFunctions[name]; ok {
-				body = own
+			if replacement, ok := keelsonFunctions[name]; ok {
+				body = replacement
 			} else if !hasMust {
 				body = sprigFunctions()[name]
 			}

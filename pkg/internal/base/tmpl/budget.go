@@ -3,19 +3,22 @@ package tmpl
 import "fmt"
 
 const (
+	// maxSteps bounds the work. A step is roughly one statement or operand that is evaluated.
 	maxSteps = 200_000
+	// maxDepth bounds how deeply templates call each other.
 	maxDepth = 100
 	// maxSize bounds the output and each value. Kubernetes stores no larger object.
 	maxSize = 2 << 20
-	// maxTraffic bounds the sum of all that functions take and give.
+	// maxTraffic bounds the total size of all arguments, results and output.
 	maxTraffic = 32 << 20
+	// maxNesting bounds the levels of maps and lists within a value.
 	maxNesting = 64
 
-	// entrySize is what a value counts for, besides its text.
+	// entrySize is the number of bytes that every value counts as, on top of its text.
 	entrySize = 32
-	// Long text costs steps where it is only read or compared.
+	// bytesPerStep is how much text can be read or compared for the cost of one step.
 	bytesPerStep = 1024
-	// setupSteps is the price of starting an execution or compiling a pattern.
+	// setupSteps is the fixed cost of starting an execution, compiling a pattern or calling a slow function.
 	setupSteps = 20
 )
 
@@ -31,68 +34,70 @@ var (
 	errNesting = limitError(fmt.Sprintf("a value exceeds the limit of %d levels; does a map contain itself?", maxNesting))
 )
 
-// Budget is what one execution, with those nested in it, has spent of the
-// limits. It is not safe for concurrent use.
+// Budget counts how much of the limits an execution has used, together with the executions
+// nested in it. It is not safe for concurrent use.
 type Budget struct{ steps, traffic, depth int }
 
-// NewBudget returns a budget of which nothing is spent.
+// NewBudget returns an unused budget.
 func NewBudget() *Budget { return &Budget{} }
 
-func (b *Budget) step(n int) error {
-	if b.steps += n; b.steps > maxSteps {
+func (b *Budget) spendSteps(n int) error {
+	b.steps += n
+	if b.steps > maxSteps {
 		return errSteps
 	}
 	return nil
 }
 
-func (b *Budget) spend(size int) error {
-	if b.traffic += size; b.traffic > maxTraffic {
+func (b *Budget) spendBytes(size int) error {
+	b.traffic += size
+	if b.traffic > maxTraffic {
 		return errTraffic
 	}
 	return nil
 }
 
-// charge spends the size of a value, and refuses one that is too large.
-func (b *Budget) charge(value any) (extent, error) {
-	var e extent
-	if err := e.add(value, 0); err != nil {
-		return e, err
+// spendValue measures a value and spends its size. It refuses a value that is too large or too deep.
+func (b *Budget) spendValue(value any) (measurement, error) {
+	var m measurement
+	if err := m.add(value, 0); err != nil {
+		return m, err
 	}
-	return e, b.spend(e.size)
+	return m, b.spendBytes(m.size)
 }
 
-// extent is what a walk over a value found.
-type extent struct {
+// measurement describes a value, with everything nested in it.
+type measurement struct {
 	size    int
 	hasNull bool
 }
 
-// add counts a shared part each time it occurs, as printing would.
-func (e *extent) add(value any, depth int) error {
+// add measures a value. A map or list that occurs several times counts each time, as it would when printed.
+func (m *measurement) add(value any, depth int) error {
 	if depth > maxNesting {
 		return errNesting
 	}
-	e.size += entrySize
-	switch v := normal(value).(type) {
+	m.size += entrySize
+	switch v := normalize(value).(type) {
 	case nil:
-		e.hasNull = true
+		m.hasNull = true
 	case string:
-		e.size += len(v) * (1 + depth/8) // deep text grows by its indentation
+		m.size += len(v) * (1 + depth/8) // nested text grows by its indentation when it is printed
 	case []any:
 		for _, item := range v {
-			if err := e.add(item, depth+1); err != nil {
+			if err := m.add(item, depth+1); err != nil {
 				return err
 			}
 		}
 	case map[string]any:
 		for key, item := range v {
-			e.size += len(key)
-			if err := e.add(item, depth+1); err != nil {
+			m.size += len(key)
+			if err := m.add(item, depth+1); err != nil {
 				return err
 			}
 		}
 	}
-	if e.size > maxSize {
+	if m.size > maxSize {
 		return errSize
 	}
 	return nil

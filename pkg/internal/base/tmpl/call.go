@@ -7,81 +7,84 @@ import (
 	"strings"
 )
 
-// function is one that a template may call.
+// function is a function that a template may call.
 type function struct {
 	name   string
 	body   reflect.Value
-	custom bool
+	custom bool // it comes from Options.Funcs
 	traits
 }
 
+// traits say what a call of a function costs, and what to check before it.
 type traits struct {
-	// shallow: it only picks among its arguments, so their size costs nothing.
+	// shallow functions do not walk through their arguments, so the arguments' size costs nothing.
 	shallow bool
-	// prints: it makes text of its arguments, so they may hold no null.
+	// prints is set for functions that turn their arguments into text, where a null is an error.
 	prints bool
-	// mutates: it changes a map, so the template gets a copy of the data.
+	// mutates is set for functions that change a map. A template that calls one gets a copy of the data.
 	mutates bool
-	// slow: it does much work for each byte.
+	// slow functions do much work for each byte, so the size of their arguments also costs steps.
 	slow bool
-	// check runs first, on arguments of the function's own types.
+	// check runs before the call, once the arguments have been converted to the parameters' types.
 	check func(b *Budget, args []any) error
 }
 
 func (f function) call(b *Budget, args []any) (any, error) {
-	if err := f.admit(b, args); err != nil {
+	if err := f.prepareArguments(b, args); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
 	result, err := f.invoke(args)
 	if err != nil {
-		if _, worded := errors.AsType[authorError](err); worded || f.custom {
+		if _, fromAuthor := errors.AsType[authorError](err); fromAuthor || f.custom {
 			return nil, err
 		}
-		return nil, fmt.Errorf("%s: %s", f.name, plainWords.Replace(err.Error()))
+		return nil, fmt.Errorf("%s: %s", f.name, plainTerms.Replace(err.Error()))
 	}
-	result = normal(result)
-	if text, isText := result.(string); f.shallow {
-		if isText {
-			err = b.step(len(text) / bytesPerStep)
+	result = normalize(result)
+	if f.shallow {
+		if text, isText := result.(string); isText {
+			err = b.spendSteps(len(text) / bytesPerStep)
 		}
 		return result, err
 	}
-	if _, err := b.charge(result); err != nil {
+	if _, err := b.spendValue(result); err != nil {
 		return nil, err
 	}
 	if f.custom {
-		return clone(result), nil // it may be the caller's data
+		return clone(result), nil // the result may be the caller's data, which the template must not change
 	}
 	return result, nil
 }
 
-// admit converts the arguments in place, and pays for them.
-func (f function) admit(b *Budget, args []any) error {
+// prepareArguments converts the arguments in place, checks them, and spends their cost from the budget.
+func (f function) prepareArguments(b *Budget, args []any) error {
 	signature := f.body.Type()
-	if want := signature.NumIn(); !signature.IsVariadic() && len(args) != want {
+	want := signature.NumIn()
+	if !signature.IsVariadic() && len(args) != want {
 		return fmt.Errorf("wrong number of arguments: needs %d, got %d", want, len(args))
-	} else if len(args) < want-1 {
+	}
+	if len(args) < want-1 {
 		return fmt.Errorf("wrong number of arguments: needs at least %d, got %d", want-1, len(args))
 	}
 	size := 0
 	for i, arg := range args {
 		if !f.shallow {
-			extent, err := b.charge(arg)
+			measured, err := b.spendValue(arg)
 			if err != nil {
 				return err
 			}
-			if f.prints && extent.hasNull {
+			if f.prints && measured.hasNull {
 				return fmt.Errorf("argument %d is or holds a null, which has no text; give it a value, or use default", i+1)
 			}
-			size += extent.size
+			size += measured.size
 		}
 		var err error
-		if args[i], err = convert(arg, parameter(signature, i)); err != nil {
+		if args[i], err = convert(arg, parameterType(signature, i)); err != nil {
 			return fmt.Errorf("argument %d %w", i+1, err)
 		}
 	}
 	if f.slow {
-		if err := b.step(setupSteps + 4*size/entrySize); err != nil {
+		if err := b.spendSteps(setupSteps + 4*size/entrySize); err != nil {
 			return err
 		}
 	}
@@ -96,7 +99,8 @@ func (f function) invoke(args []any) (result any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			message := fmt.Sprint(cause)
-			if strings.Contains(message, "nil pointer") || strings.Contains(message, "interface conversion") || strings.HasPrefix(message, "reflect") {
+			wrongType := strings.Contains(message, "interface conversion") || strings.HasPrefix(message, "reflect")
+			if wrongType || strings.Contains(message, "nil pointer") {
 				message = "an argument is null, out of range or of the wrong type"
 			}
 			err = errors.New(message)
@@ -104,8 +108,9 @@ func (f function) invoke(args []any) (result any, err error) {
 	}()
 	in := make([]reflect.Value, len(args))
 	for i, arg := range args {
-		if in[i] = reflect.ValueOf(arg); arg == nil {
-			in[i] = reflect.Zero(parameter(f.body.Type(), i))
+		in[i] = reflect.ValueOf(arg)
+		if arg == nil {
+			in[i] = reflect.Zero(parameterType(f.body.Type(), i))
 		}
 	}
 	out := f.body.Call(in)
@@ -115,18 +120,18 @@ func (f function) invoke(args []any) (result any, err error) {
 	return out[0].Interface(), err
 }
 
-func parameter(signature reflect.Type, i int) reflect.Type {
+func parameterType(signature reflect.Type, i int) reflect.Type {
 	if last := signature.NumIn() - 1; signature.IsVariadic() && i >= last {
 		return signature.In(last).Elem()
 	}
 	return signature.In(i)
 }
 
-// convert lets any whole number be an int, which text/template does not, and
-// null be an empty map or list.
+// convert returns arg as a parameter's type. Unlike text/template, it accepts a whole number
+// of any type for a numeric parameter, and null for an empty map or list.
 func convert(arg any, want reflect.Type) (any, error) {
 	zero := reflect.Zero(want)
-	whole, isWhole := integer(arg)
+	whole, isWhole := asInteger(arg)
 	switch {
 	case want.Kind() == reflect.Interface, reflect.TypeOf(arg) == want:
 		return arg, nil

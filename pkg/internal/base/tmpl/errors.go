@@ -9,9 +9,10 @@ import (
 )
 
 var (
-	// text/template gives the place of an error only as text.
+	// text/template gives the line of an error only as part of the message.
 	errorPrefix = regexp.MustCompile(`(?s)^template: ` + rootName + `:(\d+)(?::\d+)?: (?:executing ".*?" at <.*?>: )?`)
-	plainWords  = strings.NewReplacer(
+	// plainTerms replaces Go's terms in a message with those of the template's author.
+	plainTerms = strings.NewReplacer(
 		"error calling ", "",
 		"runtime error: ", "",
 		"map[string]interface {}", "map",
@@ -24,32 +25,34 @@ var (
 	)
 )
 
-// ownError carries an error that is worded already through text/template.
-type ownError struct{ error }
+// wordedError marks an error whose message is final. It lets reword recover that error from
+// the one that text/template wraps around it.
+type wordedError struct{ error }
 
-func (e ownError) Unwrap() error { return e.error }
+func (e wordedError) Unwrap() error { return e.error }
 
-// explain rewords an error of text/template.
-func (t *Template) explain(err error) error {
+// reword turns an error of text/template into a message for the template's author.
+func (t *Template) reword(err error) error {
 	if limit, ok := errors.AsType[limitError](err); ok {
-		return limit // the same at any depth of nesting
+		return limit // with no line, so that the message is the same however deeply templates are nested
 	}
-	message, line := err.Error(), 0
+	message := err.Error()
+	line := 0
 	if m := errorPrefix.FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = message[len(m[0]):]
 	}
-	if own, ok := errors.AsType[ownError](err); ok {
-		return t.onLine(line, own.error)
+	if worded, ok := errors.AsType[wordedError](err); ok {
+		return t.withLine(line, worded.error)
 	}
-	message = plainWords.Replace(message)
+	message = plainTerms.Replace(message)
 	if _, executing := errors.AsType[template.ExecError](err); !executing {
 		message = "not a valid template: " + message
 		if strings.Contains(message, "U+002D") {
 			message += `; write a key with a dash as index .Values "my-key"`
 		}
 	} else if name, _, ok := strings.Cut(message, ": non-comparable type"); ok {
-		message = name + " cannot compare maps or lists; use deepEqual" // Go's words would print the values
+		message = name + " cannot compare maps or lists; use deepEqual" // Go's message shows the values, which may be secret
 	}
-	return t.onLine(line, errors.New(message))
+	return t.withLine(line, errors.New(message))
 }

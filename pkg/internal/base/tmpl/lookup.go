@@ -11,15 +11,15 @@ import (
 
 const maxKeysShown = 20
 
-// lookup follows keys from value, which the template spells as source.
+// lookup follows a path of keys from value. source is the template's text for value, for error messages.
 func lookup(source string, value any, keys []any) (any, error) {
-	value = normal(value)
+	value = normalize(value)
 	for i, key := range keys {
 		next, ok := child(value, key)
 		if !ok {
-			return nil, missing(source, keys[:i], value, key)
+			return nil, missingKeyError(source, keys[:i], value, key)
 		}
-		value = normal(next)
+		value = normalize(next)
 	}
 	return value, nil
 }
@@ -32,42 +32,43 @@ func child(parent, key any) (any, bool) {
 			return value, found
 		}
 	case []any:
-		if i, ok := integer(key); ok && i >= 0 && i < len(p) {
+		if i, ok := asInteger(key); ok && i >= 0 && i < len(p) {
 			return p[i], true
 		}
 	}
 	return nil, false
 }
 
-func missing(source string, walked []any, parent, key any) error {
+// missingKeyError explains why parent, which lookup reached by the keys in walked, has no such key.
+func missingKeyError(source string, walked []any, parent, key any) error {
 	path := strings.TrimSuffix(source, ".")
 	for _, step := range walked {
-		path += spell(step)
+		path += pathStep(step)
 	}
 	parentPath := cmp.Or(path, "the dot")
 	name, isName := key.(string)
-	if _, isIndex := integer(key); !isName && !isIndex {
+	if _, isIndex := asInteger(key); !isName && !isIndex {
 		return fmt.Errorf("a key of %s must be a string or an integer, not %s", parentPath, describe(key))
 	}
-	var has string
+	var detail string
 	switch p := parent.(type) {
 	case map[string]any:
 		if !isName {
 			return fmt.Errorf("%s is a map, whose keys are strings; quote the key %v", parentPath, key)
 		}
-		has = listKeys(p)
+		detail = listKeys(p)
 	case []any:
-		return fmt.Errorf("%s%s is missing: %s is a list of length %d", path, spell(key), parentPath, len(p))
+		return fmt.Errorf("%s%s is missing: %s is a list of length %d", path, pathStep(key), parentPath, len(p))
 	case nil:
-		has = "is null"
+		detail = "is null"
 	default:
-		return fmt.Errorf("%s%s is missing: %s is %s, not a map", path, spell(key), parentPath, describe(p))
+		return fmt.Errorf("%s%s is missing: %s is %s, not a map", path, pathStep(key), parentPath, describe(p))
 	}
 	return fmt.Errorf("%s%s is missing: %s %s; for a default, use dig %q DEFAULT MAP, get or hasKey",
-		path, spell(key), parentPath, has, name)
+		path, pathStep(key), parentPath, detail, name)
 }
 
-func spell(key any) string {
+func pathStep(key any) string {
 	if name, ok := key.(string); ok {
 		return "." + name
 	}
@@ -85,7 +86,7 @@ func listKeys(m map[string]any) string {
 	return "has " + strings.Join(names, ", ")
 }
 
-// dig is Sprig's, except that a null on the way gives the default too.
+// dig is like Sprig's, except that a null along the path also gives the default.
 func dig(args ...any) (any, error) {
 	if len(args) < 3 {
 		return nil, errors.New("needs keys, a default and a map")
@@ -96,7 +97,7 @@ func dig(args ...any) (any, error) {
 		if !ok {
 			return nil, fmt.Errorf("a key must be a string, not %s", describe(key))
 		}
-		m, ok := normal(value).(map[string]any)
+		m, ok := normalize(value).(map[string]any)
 		if !ok && value != nil {
 			return nil, fmt.Errorf("cannot look for %q in %s", name, describe(value))
 		}

@@ -10,18 +10,18 @@ import (
 
 const maxSourceShown = 60
 
-// rewriter puts the hooks of run.go into a template's trees, and collects the
-// functions that they name.
+// rewriter inserts calls of the hooks in execution.go into a template's syntax trees, and
+// collects the functions that the template calls.
 type rewriter struct {
 	template *Template
 	custom   map[string]any
-	steps    int // of the block in hand, without the blocks inside it
+	steps    int // the cost of the current block, not counting the blocks inside it
 	err      error
 }
 
 func (w *rewriter) fail(at parse.Node, err error) {
 	if w.err == nil {
-		w.err = w.template.onLine(1+strings.Count(w.template.text[:at.Position()], "\n"), err)
+		w.err = w.template.withLine(1+strings.Count(w.template.text[:at.Position()], "\n"), err)
 	}
 }
 
@@ -31,7 +31,7 @@ func (w *rewriter) tree(tree *parse.Tree) {
 	root.Nodes = slices.Concat([]parse.Node{action(root.Pos, hookEnter)}, root.Nodes, []parse.Node{action(root.Pos, hookLeave)})
 }
 
-// block makes a list of nodes pay for all its steps when it starts.
+// block rewrites a list of statements, and puts a hook in front that spends the steps of them all.
 func (w *rewriter) block(list *parse.ListNode) {
 	if list == nil {
 		return
@@ -76,8 +76,9 @@ func (w *rewriter) branches(n *parse.BranchNode) {
 	w.block(n.ElseList)
 }
 
+// pipeInto appends a hook to a pipeline. The hook gets the pipeline's source text and its result.
 func (w *rewriter) pipeInto(pipe *parse.PipeNode, hook string) {
-	text := source(&parse.PipeNode{Cmds: pipe.Cmds})
+	text := sourceText(&parse.PipeNode{Cmds: pipe.Cmds})
 	w.pipe(pipe)
 	pipe.Cmds = append(pipe.Cmds, command(pipe.Pos, hook, literal(text)))
 }
@@ -86,10 +87,10 @@ func (w *rewriter) pipe(pipe *parse.PipeNode) {
 	for i, cmd := range pipe.Cmds {
 		name, isCall := cmd.Args[0].(*parse.IdentifierNode)
 		if !isCall && (i > 0 || len(cmd.Args) > 1) {
-			w.fail(cmd, fmt.Errorf("%s is not a function, and takes no arguments", source(cmd.Args[0])))
+			w.fail(cmd, fmt.Errorf("%s is not a function, and takes no arguments", sourceText(cmd.Args[0])))
 		}
 		if isCall && name.Ident == "index" && len(cmd.Args) > 1 {
-			indexed := source(cmd.Args[1])
+			indexed := sourceText(cmd.Args[1])
 			w.operands(cmd.Args[1:])
 			*cmd = *command(cmd.Pos, hookLookup, append([]parse.Node{literal(indexed)}, cmd.Args[1:]...)...)
 			continue
@@ -114,19 +115,19 @@ func (w *rewriter) operand(n parse.Node) parse.Node {
 	case *parse.VariableNode:
 		return lookupCall(n.Ident[0], &parse.VariableNode{NodeType: parse.NodeVariable, Pos: n.Pos, Ident: n.Ident[:1]}, n.Ident[1:])
 	case *parse.ChainNode:
-		text := source(n.Node)
+		text := sourceText(n.Node)
 		return lookupCall(text, w.operand(n.Node), n.Field)
 	case *parse.PipeNode:
 		w.pipe(n)
 	case *parse.StringNode:
 		w.steps += len(n.Text) / bytesPerStep
 	case *parse.IdentifierNode:
-		w.use(n)
+		w.useFunction(n)
 	}
 	return n
 }
 
-func (w *rewriter) use(name *parse.IdentifierNode) {
+func (w *rewriter) useFunction(name *parse.IdentifierNode) {
 	if slices.Contains(operators, name.Ident) {
 		return
 	}
@@ -139,8 +140,9 @@ func (w *rewriter) use(name *parse.IdentifierNode) {
 	w.template.mutates = w.template.mutates || f.mutates
 }
 
-// source spells a node for an error message. It must precede the rewriting.
-func source(n parse.Node) string {
+// sourceText returns a node as the author wrote it, shortened for an error message. It must be
+// called before the node is rewritten, or the text would show the hooks.
+func sourceText(n parse.Node) string {
 	text := n.String()
 	if runes := []rune(text); len(runes) > maxSourceShown {
 		text = string(runes[:maxSourceShown]) + "…"

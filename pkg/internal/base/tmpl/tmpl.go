@@ -1,10 +1,10 @@
-// Package tmpl is the one template engine: Go's text/template with the pure
-// part of Sprig. A missing value is an error, a runaway is stopped, and the
-// caller's data never changes.
+// Package tmpl is Keelson's one template engine: Go's text/template with those Sprig functions
+// that give the same result on every run. A missing value is an error, a template that exceeds
+// its Budget is stopped, and the caller's data never changes.
 //
-// Parse rewrites the tree so that lookups, printing and loops go through
-// hooks (rewrite.go). Each execution binds the hooks, and the functions that
-// the template names, to its Budget (run.go).
+// text/template has no options for most of this. So Parse rewrites the syntax tree to send
+// lookups, printing and loops through hook functions (rewrite.go). Each execution then binds
+// the hooks, and the functions that the template calls, to its Budget (execution.go).
 package tmpl
 
 import (
@@ -16,15 +16,15 @@ import (
 	"text/template/parse"
 )
 
-// rootName names the outermost template. Errors are stripped of it.
+// rootName is the name of the outermost template. It is removed from error messages.
 const rootName = "<text>"
 
-// Options are the choices of a template's user.
+// Options configure Parse.
 type Options struct {
 	// Left and Right are the delimiters; empty means {{ and }}.
 	Left, Right string
-	// Funcs adds functions, or replaces those of Sprig. Each returns a value,
-	// or a value and an error, which is passed on in its own words.
+	// Funcs adds functions, or replaces built-in ones. Each returns a value, or a value and an
+	// error. Such an error is passed on without rewording.
 	Funcs map[string]any
 }
 
@@ -32,17 +32,17 @@ type Options struct {
 type Template struct {
 	text, left, right string
 	trees             map[string]*parse.Tree
-	functions         map[string]function // only those that the text names
-	singleAction      bool
-	mutates           bool
+	functions         map[string]function // only the functions that the text calls
+	singleAction      bool                // the text is exactly one action, which declares no variable
+	mutates           bool                // the text calls a function that changes a map
 }
 
-// Parse parses text, and refuses a function that is not offered.
+// Parse parses text, and refuses a call of any function that is unknown or not allowed.
 func Parse(text string, options Options) (*Template, error) {
 	t := &Template{text: text, left: options.Left, right: options.Right, functions: map[string]function{}}
 	var err error
 	if t.trees, err = t.parse(); err != nil {
-		return nil, t.explain(err)
+		return nil, t.reword(err)
 	}
 	if nodes := t.trees[rootName].Root.Nodes; len(nodes) == 1 {
 		action, ok := nodes[0].(*parse.ActionNode)
@@ -61,7 +61,7 @@ func Parse(text string, options Options) (*Template, error) {
 func (t *Template) parse() (map[string]*parse.Tree, error) {
 	trees := map[string]*parse.Tree{}
 	root := parse.New(rootName)
-	root.Mode = parse.SkipFuncCheck // the rewriter checks, with better words
+	root.Mode = parse.SkipFuncCheck // the rewriter checks function names, and has better messages
 	_, err := root.Parse(t.text, t.left, t.right, trees)
 	return trees, err
 }
@@ -69,14 +69,15 @@ func (t *Template) parse() (map[string]*parse.Tree, error) {
 // Text executes the template on data, which is maps, slices and scalars.
 func (t *Template) Text(data any) (string, error) { return t.TextWithin(NewBudget(), data) }
 
-// TextWithin is Text on a budget that several executions share. A custom
-// function that executes a template must pass on its caller's budget.
+// TextWithin is like Text, but spends from a budget that several executions share. A custom
+// function that executes another template must pass on the budget of the template that called
+// it.
 func (t *Template) TextWithin(budget *Budget, data any) (string, error) {
-	r := run{budget: budget}
-	if err := t.execute(&r, data); err != nil {
+	e := execution{budget: budget}
+	if err := t.execute(&e, data); err != nil {
 		return "", err
 	}
-	return r.output.String(), nil
+	return e.output.String(), nil
 }
 
 // Value returns the value of a template that is exactly one action, and the
@@ -84,19 +85,20 @@ func (t *Template) TextWithin(budget *Budget, data any) (string, error) {
 // bool, int, int64, float64, string, []any and map[string]any; an integer in
 // data that is too large for int64 stays a uint64.
 func (t *Template) Value(data any) (any, error) {
-	r := run{budget: NewBudget(), keepValue: t.singleAction}
-	if err := t.execute(&r, data); err != nil {
+	e := execution{budget: NewBudget(), keepValue: t.singleAction}
+	if err := t.execute(&e, data); err != nil {
 		return nil, err
 	}
 	if t.singleAction {
-		return r.value, nil
+		return e.value, nil
 	}
-	return r.output.String(), nil
+	return e.output.String(), nil
 }
 
-func (t *Template) execute(r *run, data any) error {
-	defer func(depth int) { r.budget.depth = depth }(r.budget.depth)
-	if err := r.budget.step(setupSteps + len(t.text)/bytesPerStep); err != nil {
+func (t *Template) execute(e *execution, data any) error {
+	// A failed execution skips its leave hooks, so restore the depth of the shared budget here.
+	defer func(depth int) { e.budget.depth = depth }(e.budget.depth)
+	if err := e.budget.spendSteps(setupSteps + len(t.text)/bytesPerStep); err != nil {
 		return err
 	}
 	if t.mutates {
@@ -104,33 +106,34 @@ func (t *Template) execute(r *run, data any) error {
 	}
 	// text/template binds functions to a set of templates, not to an
 	// execution. So each execution makes its own set around the shared trees.
-	set := template.New(rootName).Funcs(r.bind(t.functions))
+	set := template.New(rootName).Funcs(e.bind(t.functions))
 	for name, tree := range t.trees {
 		if _, err := set.AddParseTree(name, tree); err != nil {
-			return t.explain(err)
+			return t.reword(err)
 		}
 	}
-	if err := set.Execute(r, data); err != nil {
-		return t.explain(err)
+	if err := set.Execute(e, data); err != nil {
+		return t.reword(err)
 	}
 	return nil
 }
 
-// onLine adds the line to an error, where the template has several.
-func (t *Template) onLine(line int, err error) error {
+// withLine prefixes an error with its line number, unless the template has only one line.
+func (t *Template) withLine(line int, err error) error {
 	if line == 0 || !strings.Contains(strings.TrimSpace(t.text), "\n") {
 		return err
 	}
 	return fmt.Errorf("line %d of the template: %w", line, err)
 }
 
-// Defined returns a template that the text defines.
+// Defined returns the template that the text declares with {{ define NAME }}.
 func (t *Template) Defined(name string) (*Template, error) {
 	if t.trees[name] == nil {
 		return nil, fmt.Errorf("no template named %q is defined", name)
 	}
 	defined := *t
-	defined.trees, defined.singleAction = maps.Clone(t.trees), false
+	defined.singleAction = false
+	defined.trees = maps.Clone(t.trees)
 	defined.trees[rootName] = t.trees[name]
 	return &defined, nil
 }

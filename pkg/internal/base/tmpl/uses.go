@@ -6,42 +6,45 @@ import (
 	"text/template/parse"
 )
 
-// Uses returns, sorted, the keys of a top-level field of the data that the
-// template names, in any branch. whole says that it may reach any other key
-// too, as when it ranges over the field or hands the root to a function.
+// Uses returns the keys of one top-level field of the data that the template refers to in any
+// branch, sorted. whole reports that the template may read other keys of the field too, as
+// when it ranges over the field or passes all the data to a function.
 func (t *Template) Uses(field string) (keys []string, whole bool) {
-	trees, err := t.parse() // t.trees are rewritten
+	trees, err := t.parse() // parse again, since t.trees contain the hooks
 	if err != nil {
 		return nil, true
 	}
-	u := usage{field: field, trees: trees, keys: map[string]bool{}, seen: map[invocation]bool{}}
-	u.invoke(rootName, known{place: atRoot})
-	return slices.Sorted(maps.Keys(u.keys)), u.whole
+	a := analysis{field: field, trees: trees, keys: map[string]bool{}, seen: map[invocation]bool{}}
+	a.invoke(rootName, staticValue{location: atRoot})
+	return slices.Sorted(maps.Keys(a.keys)), a.whole
 }
 
-type place int
+// location says which part of the data a value is.
+type location int
 
 const (
-	elsewhere place = iota
-	atRoot
-	atField
+	elsewhere location = iota // neither of the following
+	atRoot                    // all the data
+	atField                   // the field that Uses was asked about
 )
 
-// known is what can be told of a value without executing the template.
-type known struct {
-	place   place
-	literal *parse.StringNode
+// staticValue is what is known about a value without executing the template.
+type staticValue struct {
+	location location
+	literal  *parse.StringNode // nil unless the value is a string literal
 }
 
+// invocation is a call of a named template. Each is analysed only once, so recursion ends.
 type invocation struct {
 	name string
-	dot  place
+	dot  location
 }
 
-// scope maps the variables in sight, and ".", to their values.
-type scope map[string]known
+// scope maps "." and the variables that are in scope to their values.
+type scope map[string]staticValue
 
-type usage struct {
+// analysis is the state of one call of Uses.
+type analysis struct {
 	field string
 	trees map[string]*parse.Tree
 	seen  map[invocation]bool
@@ -49,140 +52,144 @@ type usage struct {
 	whole bool
 }
 
-// escape notes that a value goes where it cannot be followed.
-func (u *usage) escape(values ...known) {
+// markUntracked notes that the values go where the analysis cannot follow them. If one of them
+// is the field or all the data, the template may read any key.
+func (a *analysis) markUntracked(values ...staticValue) {
 	for _, value := range values {
-		u.whole = u.whole || value.place != elsewhere
+		a.whole = a.whole || value.location != elsewhere
 	}
 }
 
-func (u *usage) invoke(name string, dot known) {
-	if call := (invocation{name, dot.place}); u.trees[name] != nil && !u.seen[call] {
-		u.seen[call] = true
+func (a *analysis) invoke(name string, dot staticValue) {
+	if call := (invocation{name, dot.location}); a.trees[name] != nil && !a.seen[call] {
+		a.seen[call] = true
 		dot.literal = nil
-		u.block(u.trees[name].Root, scope{".": dot, "$": dot})
+		a.block(a.trees[name].Root, scope{".": dot, "$": dot})
 	}
 }
 
-func (u *usage) block(list *parse.ListNode, s scope) {
+func (a *analysis) block(list *parse.ListNode, s scope) {
 	if list == nil {
 		return
 	}
 	for _, n := range list.Nodes {
 		switch n := n.(type) {
 		case *parse.ActionNode:
-			if value := u.pipe(n.Pipe, s); len(n.Pipe.Decl) == 0 {
-				u.escape(value)
+			value := a.pipe(n.Pipe, s)
+			if len(n.Pipe.Decl) == 0 {
+				a.markUntracked(value) // the action prints the value
 			}
 		case *parse.IfNode:
-			u.branch(&n.BranchNode, maps.Clone(s))
+			a.branch(&n.BranchNode, maps.Clone(s))
 		case *parse.WithNode:
-			u.branch(&n.BranchNode, maps.Clone(s))
+			a.branch(&n.BranchNode, maps.Clone(s))
 		case *parse.RangeNode:
-			u.branch(&n.BranchNode, maps.Clone(s))
+			a.branch(&n.BranchNode, maps.Clone(s))
 		case *parse.TemplateNode:
-			u.invoke(n.Name, u.pipe(n.Pipe, s))
+			a.invoke(n.Name, a.pipe(n.Pipe, s))
 		}
 	}
 }
 
-func (u *usage) branch(n *parse.BranchNode, s scope) {
-	value := u.pipe(n.Pipe, s)
+func (a *analysis) branch(n *parse.BranchNode, s scope) {
+	value := a.pipe(n.Pipe, s)
 	body := maps.Clone(s)
 	switch n.NodeType {
 	case parse.NodeWith:
 		body["."] = value
 	case parse.NodeRange:
-		u.escape(value)
-		body["."] = known{}
+		a.markUntracked(value)
+		body["."] = staticValue{}
 		for _, variable := range n.Pipe.Decl {
-			body[variable.Ident[0]] = known{}
+			body[variable.Ident[0]] = staticValue{}
 		}
 	}
-	u.block(n.List, body)
-	u.block(n.ElseList, s)
+	a.block(n.List, body)
+	a.block(n.ElseList, s)
 }
 
-func (u *usage) pipe(pipe *parse.PipeNode, s scope) known {
+func (a *analysis) pipe(pipe *parse.PipeNode, s scope) staticValue {
 	if pipe == nil {
-		return known{}
+		return staticValue{}
 	}
-	var piped []known
+	var piped []staticValue
 	for _, cmd := range pipe.Cmds {
-		piped = []known{u.command(cmd, piped, s)}
+		piped = []staticValue{a.command(cmd, piped, s)}
 	}
 	for _, variable := range pipe.Decl {
 		if pipe.IsAssign {
-			u.escape(piped...) // it outlives this block, and a loop carries it back
+			a.markUntracked(piped...) // the assignment outlives this block, and in a loop it affects earlier lines
 		} else {
-			s[variable.Ident[0]] = known{place: piped[0].place} // a literal may be assigned over
+			s[variable.Ident[0]] = staticValue{location: piped[0].location} // forget a literal, since the variable may be reassigned
 		}
 	}
 	return piped[0]
 }
 
-func (u *usage) command(cmd *parse.CommandNode, piped []known, s scope) known {
+func (a *analysis) command(cmd *parse.CommandNode, piped []staticValue, s scope) staticValue {
 	name, isCall := cmd.Args[0].(*parse.IdentifierNode)
 	if !isCall {
-		return u.operand(cmd.Args[0], s)
+		return a.operand(cmd.Args[0], s)
 	}
-	var args []known
+	var args []staticValue
 	for _, arg := range cmd.Args[1:] {
-		args = append(args, u.operand(arg, s))
+		args = append(args, a.operand(arg, s))
 	}
 	args = append(args, piped...)
 	switch n := len(args); {
 	case n > 0 && (name.Ident == "index" || name.Ident == "get"):
-		return u.follow(args[0], args[1:])
+		return a.follow(args[0], args[1:])
 	case n > 0 && name.Ident == "hasKey":
-		u.follow(args[0], args[1:])
-		return known{}
+		a.follow(args[0], args[1:])
+		return staticValue{}
 	case n > 2 && name.Ident == "dig":
-		u.escape(args[n-2])
-		return u.follow(args[n-1], args[:n-2])
+		a.markUntracked(args[n-2])
+		return a.follow(args[n-1], args[:n-2])
 	}
-	u.escape(args...)
-	return known{}
+	a.markUntracked(args...)
+	return staticValue{}
 }
 
-func (u *usage) operand(n parse.Node, s scope) known {
+func (a *analysis) operand(n parse.Node, s scope) staticValue {
 	switch n := n.(type) {
 	case *parse.DotNode:
 		return s["."]
 	case *parse.FieldNode:
-		return u.descend(s["."], n.Ident...)
+		return a.descend(s["."], n.Ident...)
 	case *parse.VariableNode:
-		return u.descend(s[n.Ident[0]], n.Ident[1:]...)
+		return a.descend(s[n.Ident[0]], n.Ident[1:]...)
 	case *parse.ChainNode:
-		return u.descend(u.operand(n.Node, s), n.Field...)
+		return a.descend(a.operand(n.Node, s), n.Field...)
 	case *parse.PipeNode:
-		return u.pipe(n, s)
+		return a.pipe(n, s)
 	case *parse.StringNode:
-		return known{literal: n}
+		return staticValue{literal: n}
 	}
-	return known{}
+	return staticValue{}
 }
 
-func (u *usage) follow(from known, keys []known) known {
+// follow is like descend for keys that are arguments, and so are known only if they are literals.
+func (a *analysis) follow(from staticValue, keys []staticValue) staticValue {
 	for _, key := range keys {
 		if key.literal == nil {
-			u.escape(from)
-			return known{}
+			a.markUntracked(from)
+			return staticValue{}
 		}
-		from = u.descend(from, key.literal.Text)
+		from = a.descend(from, key.literal.Text)
 	}
 	return from
 }
 
-func (u *usage) descend(from known, keys ...string) known {
+// descend returns the value at a path of keys, and records a key that is read from the field.
+func (a *analysis) descend(from staticValue, keys ...string) staticValue {
 	for _, key := range keys {
-		if from.place == atField {
-			u.keys[key] = true
+		if from.location == atField {
+			a.keys[key] = true
 		}
-		if from.place != atRoot || key != u.field {
-			return known{}
+		if from.location != atRoot || key != a.field {
+			return staticValue{}
 		}
-		from = known{place: atField}
+		from = staticValue{location: atField}
 	}
 	return from
 }

@@ -7,9 +7,9 @@ import (
 	"reflect"
 )
 
-// normal returns value as one of the types that Template.Value lists. It
-// leaves the items of a list or map as they are.
-func normal(value any) any {
+// normalize converts value to one of the types that Template.Value lists. It leaves the items
+// of a list or map as they are.
+func normalize(value any) any {
 	switch v := value.(type) {
 	case nil, bool, int, int64, float64, string, []any, map[string]any:
 		return value
@@ -17,7 +17,7 @@ func normal(value any) any {
 		if i, err := v.Int64(); err == nil {
 			return i
 		}
-		f, _ := v.Float64() // out of range is infinite
+		f, _ := v.Float64() // a number that is out of range becomes an infinity
 		return f
 	}
 	switch v := reflect.ValueOf(value); {
@@ -45,9 +45,9 @@ func normal(value any) any {
 	return value
 }
 
-// clone returns a deep copy in the normal types.
+// clone returns a deep copy, with every value in it normalized.
 func clone(value any) any {
-	switch v := normal(value).(type) {
+	switch v := normalize(value).(type) {
 	case []any:
 		list := make([]any, len(v))
 		for i, item := range v {
@@ -71,7 +71,7 @@ func cloneMap(m map[string]any) map[string]any {
 
 // describe names the type of a value, never its content, which may be secret.
 func describe(value any) string {
-	switch normal(value).(type) {
+	switch normalize(value).(type) {
 	case nil:
 		return "null"
 	case bool:
@@ -90,9 +90,9 @@ func describe(value any) string {
 	return "an unsupported value"
 }
 
-// integer accepts a whole number, whichever type holds it.
-func integer(value any) (int, bool) {
-	switch v := normal(value).(type) {
+// asInteger returns a whole number as an int, whichever numeric type holds it.
+func asInteger(value any) (int, bool) {
+	switch v := normalize(value).(type) {
 	case int:
 		return v, true
 	case int64:

@@ -17,9 +17,9 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// ownFunctions are those that Sprig lacks, and those where its own would
-// follow map order or answer wrongly in silence.
-var ownFunctions = map[string]any{
+// keelsonFunctions holds the functions that Sprig lacks, and replacements for those of Sprig's
+// that depend on map order or give a wrong answer without an error.
+var keelsonFunctions = map[string]any{
 	"index":     func(from any, keys ...any) (any, error) { return lookup("(…)", from, keys) },
 	"len":       length,
 	"print":     fmt.Sprint,
@@ -49,7 +49,7 @@ var ownFunctions = map[string]any{
 	"uniq":      uniq,
 }
 
-// authorError is in the words of the template's author.
+// authorError is a message that the template's author wrote, for fail or required.
 type authorError string
 
 func (e authorError) Error() string { return string(e) }
@@ -70,7 +70,7 @@ func length(value any) (int, error) {
 }
 
 func printf(format string, args ...any) (string, error) {
-	// fmt reports a mismatch inside its result, behind this mark.
+	// fmt returns no error for a format that does not fit. It writes this mark into the result.
 	const mark = "%!"
 	text := fmt.Sprintf(format, args...)
 	if strings.Contains(text, mark) && !strings.Contains(format+fmt.Sprint(args...), mark) {
@@ -84,8 +84,9 @@ func toYAML(value any) (string, error) {
 	return strings.TrimSuffix(string(text), "\n"), err
 }
 
-// fromJSON keeps integers integers.
+// fromJSON decodes integers as integers, where Sprig's function makes floats of them.
 func fromJSON(text string) (any, error) {
+	// Unmarshal refuses text after the first value, which a Decoder would ignore.
 	var checked json.RawMessage
 	if err := json.Unmarshal([]byte(text), &checked); err != nil {
 		return nil, err
@@ -136,7 +137,7 @@ func typeOf(value any) string {
 	return fmt.Sprintf("%T", value)
 }
 
-// parseVersion gives a map, as lookups know no methods.
+// parseVersion returns a map where Sprig returns a struct, because lookup cannot call methods.
 func parseVersion(text string) (map[string]any, error) {
 	v, err := semver.NewVersion(text)
 	if err != nil {
@@ -166,9 +167,9 @@ func base32Decode(text string) (string, error) {
 	return string(data), err
 }
 
-// equal does not tell an int, which a literal is, from an int64 in the data.
+// equal compares deeply, and numbers by value: a literal is an int, while the data may hold an int64.
 func equal(a, b any) bool {
-	a, b = normal(a), normal(b)
+	a, b = normalize(a), normalize(b)
 	switch a := a.(type) {
 	case []any:
 		b, ok := b.([]any)
@@ -177,8 +178,8 @@ func equal(a, b any) bool {
 		b, ok := b.(map[string]any)
 		return ok && maps.EqualFunc(a, b, equal)
 	}
-	if x, ok := integer(a); ok {
-		y, ok := integer(b)
+	if x, ok := asInteger(a); ok {
+		y, ok := asInteger(b)
 		return ok && x == y
 	}
 	return a == b
