@@ -8,10 +8,11 @@ import (
 
 const ociScheme = "oci://"
 
-// Location is a chart's name in a repository: an oci:// URL, or one that has an index.yaml.
+// Location is a chart's name and its repository. The repository is an oci:// URL, or the URL
+// of an HTTP repository with an index.yaml.
 type Location struct{ Repository, Name string }
 
-// At returns the location of a chart in a repository as a person wrote it.
+// At returns the location of a chart, ignoring any slashes at the end of the repository's URL.
 func At(repository, name string) Location {
 	return Location{strings.TrimRight(repository, "/"), name}
 }
@@ -25,7 +26,7 @@ func Parse(text string) (Location, bool) {
 	return Location{repository, name}, ok
 }
 
-// String is the form that a lock keeps: oci://host/path/name, or https://host/path#name.
+// String returns the form that a lock stores: oci://host/path/name, or https://host/path#name.
 func (l Location) String() string {
 	if l.OCI() {
 		return l.Repository + "/" + l.Name
@@ -39,7 +40,8 @@ func (l Location) OCI() bool { return strings.HasPrefix(l.Repository, ociScheme)
 // Image returns the name of an OCI chart in its registry, starting with the host.
 func (l Location) Image() string { return strings.TrimPrefix(l.String(), ociScheme) }
 
-// Moved returns where an OCI chart is under another image name. One in an index stays.
+// Moved returns the location of an OCI chart after rename has changed its image name, as a
+// mirror does. A chart in an HTTP repository is returned unchanged.
 func (l Location) Moved(rename func(image string) string) Location {
 	if !l.OCI() {
 		return l
@@ -47,7 +49,7 @@ func (l Location) Moved(rename func(image string) string) Location {
 	return At(path.Split(ociScheme + rename(l.Image())))
 }
 
-// Tag spells a version as Helm does in a tag or a label, neither of which may hold a '+'.
+// Tag returns a version as Helm writes it in a tag or a label, neither of which may hold a '+'.
 func Tag(version string) string { return strings.ReplaceAll(version, "+", "_") }
 
 // Version undoes Tag.

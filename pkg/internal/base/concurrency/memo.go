@@ -1,4 +1,3 @@
-// Package concurrency computes a value once per key, however many goroutines ask for it.
 package concurrency
 
 import (
@@ -6,29 +5,30 @@ import (
 	"sync"
 )
 
-// Memo remembers results, errors too. The zero Memo is ready for use.
+// Memo computes a value once per key, however many goroutines ask for it. It remembers errors
+// too. The zero Memo is ready for use.
 type Memo[K comparable, V any] struct {
 	entries sync.Map // K to *entry[V]
 }
 
 type entry[V any] struct {
-	turn  chan struct{} // a lock that can be waited for under a context
+	lock  chan struct{} // a channel and not a mutex, so that a context can end the wait
 	done  bool
 	value V
 	err   error
 }
 
-// Do returns the result for key, and calls compute if there is none yet. A failure
-// after ctx has ended says nothing about the key, so the next caller computes afresh.
+// Do returns the result for key, and calls compute if there is none yet. If compute fails and
+// ctx has ended, the error says nothing about the key, so the next caller computes again.
 func (m *Memo[K, V]) Do(ctx context.Context, key K, compute func() (V, error)) (V, error) {
-	stored, _ := m.entries.LoadOrStore(key, &entry[V]{turn: make(chan struct{}, 1)})
+	stored, _ := m.entries.LoadOrStore(key, &entry[V]{lock: make(chan struct{}, 1)})
 	e := stored.(*entry[V])
 	select {
-	case e.turn <- struct{}{}:
-		defer func() { <-e.turn }()
+	case e.lock <- struct{}{}:
+		defer func() { <-e.lock }()
 	case <-ctx.Done():
-		var none V
-		return none, ctx.Err()
+		var zero V
+		return zero, ctx.Err()
 	}
 	if !e.done {
 		e.value, e.err = compute()

@@ -1,5 +1,5 @@
-// Package concurrency maps a function over a list on several goroutines, and keeps
-// the list's order.
+// Package concurrency runs a function over a list on several goroutines (Map), and shares the
+// result of a computation between goroutines (Memo).
 package concurrency
 
 import (
@@ -8,7 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// Map is for work that keeps a processor busy.
+// Map calls f for each item, with one worker per processor, and returns the results in the
+// order of the items. It suits work that keeps a processor busy.
 func Map[In, Out any](items []In, f func(In) Out) []Out {
 	return MapN(runtime.GOMAXPROCS(0), items, f)
 }
@@ -21,11 +22,11 @@ func Each[In any](items []In, f func(In)) {
 	})
 }
 
-// NetworkWorkers is a number of workers for work that mostly waits for the network.
-// The clients have their own caps per host.
+// NetworkWorkers is the number of workers to give MapN for work that mostly waits for the
+// network. It can be high because the network clients limit their own requests per server.
 const NetworkWorkers = 256
 
-// MapN uses at most the given number of workers.
+// MapN is like Map, with at most the given number of workers.
 func MapN[In, Out any](workers int, items []In, f func(In) Out) []Out {
 	results := make([]Out, len(items))
 	var next atomic.Int64
@@ -38,7 +39,7 @@ func MapN[In, Out any](workers int, items []In, f func(In) Out) []Out {
 	for range min(workers, len(items)) - 1 {
 		group.Go(work)
 	}
-	work() // so that a list of one costs no goroutine
+	work() // the caller is a worker too, so a single item starts no goroutine
 	group.Wait()
 	return results
 }

@@ -1,4 +1,5 @@
-// Package escape keeps users' text as text: on a terminal, in a CI log, in Markdown and in a shell command.
+// Package escape keeps text from being read as a command or as markup: on a terminal, in a CI
+// log, in JSON output, in Markdown and in a shell.
 package escape
 
 import (
@@ -8,16 +9,17 @@ import (
 	"unicode"
 )
 
-// GitHub Actions obeys ::name after any indentation, and ##[name] anywhere in a
-// line, as Azure Pipelines and TeamCity do their forms.
+// CI runners take commands from a job's log. GitHub Actions obeys ::name at the start of a line,
+// after any indentation, and ##[name] anywhere. Azure Pipelines obeys ##vso[ and TeamCity
+// ##teamcity[ anywhere in a line.
 var (
 	commandAtStart  = regexp.MustCompile(`^([\s\p{Z}]*):(:[A-Za-z])`)
 	commandAnywhere = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023vso[`, "##teamcity[", `#\u0023teamcity[`)
 )
 
-// OneLine escapes line breaks and control codes, so that text from a file or a
-// server can neither drive a terminal nor start a line of its own. It also
-// breaks up what a CI runner would take for a command.
+// OneLine escapes line breaks and control codes, so that text from a file or a server can
+// neither control a terminal nor start a new line. It also escapes anything that a CI runner
+// would take for a command.
 func OneLine(text string) string {
 	if strings.Contains(text, "::") {
 		text = commandAtStart.ReplaceAllString(text, `$1\u003a$2`)
@@ -33,7 +35,7 @@ func OneLine(text string) string {
 	return b.String()
 }
 
-// Lines is OneLine for text whose line breaks and tabs are meant.
+// Lines is like OneLine, but keeps line breaks and tabs.
 func Lines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {

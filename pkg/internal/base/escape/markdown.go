@@ -2,13 +2,13 @@ package escape
 
 import "strings"
 
-// MaxComment leaves room below the 65,536 characters that GitHub takes in a comment.
+// MaxComment limits a pull-request comment, in bytes. It leaves room below GitHub's 65,536 characters.
 const MaxComment = 60_000
 
-var markup = strings.NewReplacer(
+var markdownEscaper = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", "|", `\|`, "`", "\\`", "*", `\*`, "[", `\[`, `\`, `\\`,
 	"_", `\_`, "~", `\~`, "$", `\$`, "@", "@\u200B",
 )
 
-// Markdown keeps text from being markup, from leaving its table cell, or from mentioning anyone.
-func Markdown(text string) string { return markup.Replace(OneLine(text)) }
+// Markdown escapes text so that it cannot act as markup, break out of a table cell, or @mention anyone.
+func Markdown(text string) string { return markdownEscaper.Replace(OneLine(text)) }

@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-var plain = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var safeInShell = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// ShellWord returns s as one word, in quotes only if it needs them.
+// ShellWord returns s as one word of a shell command, in quotes only if it needs them.
 func ShellWord(s string) string {
-	if plain.MatchString(s) {
+	if safeInShell.MatchString(s) {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"

@@ -3,33 +3,33 @@ package exit
 
 import "errors"
 
-// Scripts rely on these.
+// Users' scripts rely on these exit codes, so they must not change.
 const (
 	Done       = 0
-	Difference = 1 // check found one
-	Refused    = 2 // bad input or usage, or a guard
+	Difference = 1 // the check command found a difference
+	Refused    = 2 // the input or usage is wrong, or a guard refused the render
 	Outside    = 3 // a registry, git remote or cluster failed
 )
 
-// ErrReported ends a command whose findings have already said why.
+// ErrReported ends a command that has already printed the findings that made it fail.
 var ErrReported = errors.New("see the errors above")
 
-// Failure marks an error as one of a registry, git remote or cluster. It returns
-// nil for nil.
+// Failure marks an error as caused by a registry, git remote or cluster, so that its exit code
+// is Outside. It returns nil for nil.
 func Failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return failure{err}
+	return outsideError{err}
 }
 
-type failure struct{ error }
+type outsideError struct{ error }
 
-func (f failure) Unwrap() error { return f.error }
+func (e outsideError) Unwrap() error { return e.error }
 
 // Of returns the exit code for an error that is not nil.
 func Of(err error) int {
-	if errors.As(err, new(failure)) {
+	if errors.As(err, new(outsideError)) {
 		return Outside
 	}
 	return Refused

@@ -63,7 +63,8 @@ func convertImageUpdateAutomation(spec field) {
 	}
 }
 
-// convertValuesFile puts the file first, which is where Flux merged it.
+// convertValuesFile moves valuesFile to the front of valuesFiles, which keeps the order in
+// which Flux merged them.
 func convertValuesFile(spec field) {
 	file, files := spec.get("valuesFile"), spec.get("valuesFiles")
 	if file.isSet() && file.value().Kind != yaml.ScalarNode {
@@ -71,7 +72,7 @@ func convertValuesFile(spec field) {
 		return
 	}
 	if path := file.text(); path != "" {
-		if !files.isList() {
+		if !files.requireList() {
 			return
 		}
 		list := node.Seq(path)
@@ -81,7 +82,7 @@ func convertValuesFile(spec field) {
 	node.Delete(spec.value(), "valuesFile")
 }
 
-// convertDependsOn converts the plain names of the alpha versions.
+// convertDependsOn turns each plain name, which the alpha versions allowed, into {name: NAME}.
 func convertDependsOn(spec field) {
 	dependencies := node.Items(spec.get("dependsOn").value())
 	for i, dependency := range dependencies {
@@ -92,54 +93,55 @@ func convertDependsOn(spec field) {
 }
 
 func convertServiceAccount(spec field) {
-	account := spec.get("serviceAccount")
-	name, namespace := account.get("name").text(), account.get("namespace").text()
-	own := cmp.Or(node.Text(spec.object, "metadata", "namespace"), "default")
-	other := spec.get("serviceAccountName").text()
+	serviceAccount := spec.get("serviceAccount")
+	name, namespace := serviceAccount.get("name").text(), serviceAccount.get("namespace").text()
+	objectNamespace := cmp.Or(node.Text(spec.object, "metadata", "namespace"), "default")
+	existingName := spec.get("serviceAccountName").text()
 	switch {
-	case !account.isSet():
+	case !serviceAccount.isSet():
 		node.Delete(spec.value(), "serviceAccount")
 	case name == "":
-		account.refuse("Flux no longer has serviceAccount: write serviceAccountName: NAME")
-	case other != "" && other != name:
-		account.refuse("serviceAccount names %q and serviceAccountName %q: keep only serviceAccountName", name, other)
-	case namespace != "" && namespace != own:
-		account.get("namespace").refuse("Flux now takes the service account from the Kustomization's own namespace (%s), not from %s: "+
-			"move one of them, and write serviceAccountName: %s", own, namespace, name)
+		serviceAccount.refuse("Flux no longer has serviceAccount: write serviceAccountName: NAME")
+	case existingName != "" && existingName != name:
+		serviceAccount.refuse("serviceAccount names %q and serviceAccountName %q: keep only serviceAccountName", name, existingName)
+	case namespace != "" && namespace != objectNamespace:
+		serviceAccount.get("namespace").refuse("Flux now takes the service account from the Kustomization's own namespace (%s), not from %s: "+
+			"move one of them, and write serviceAccountName: %s", objectNamespace, namespace, name)
 	default:
 		node.Delete(spec.value(), "serviceAccount")
 		node.Set(spec.value(), node.String(name), "serviceAccountName")
 	}
 }
 
-// convertPatches appends the two old lists of patches to patches. On a refusal it changes nothing.
+// convertPatches moves patchesStrategicMerge and patchesJson6902 to the end of patches. If it
+// refuses any of them, it changes nothing.
 func convertPatches(parent field) {
-	merges, operations := parent.get("patchesStrategicMerge"), parent.get("patchesJson6902")
-	if !merges.isList() || !operations.isList() {
+	mergePatches, jsonPatches := parent.get("patchesStrategicMerge"), parent.get("patchesJson6902")
+	if !mergePatches.requireList() || !jsonPatches.requireList() {
 		return
 	}
-	before := len(parent.problems)
+	problemsBefore := len(parent.problems)
 	var converted []*yaml.Node
-	for _, patch := range merges.items() {
+	for _, patch := range mergePatches.items() {
 		if !node.IsMap(patch.value()) {
 			patch.refuse("a strategic-merge patch must be an object; write one that is text as patches: [{patch: ...}]")
 			continue
 		}
 		converted = append(converted, node.Map("patch", patchText(patch)))
 	}
-	for _, entry := range operations.items() {
+	for _, entry := range jsonPatches.items() {
 		target, patch := entry.get("target"), entry.get("patch")
 		if !node.IsMap(target.value()) || len(patch.items()) == 0 && patch.text() == "" {
 			entry.refuse("a JSON 6902 patch needs a target, and its operations under patch")
 			continue
 		}
-		// Copied whole, so that a stray key is still there for validation to find.
+		// Copy the whole entry, so that validation can still report an unknown key in it.
 		patched := node.Copy(entry.value())
 		node.Set(patched, node.String(patchText(patch)), "patch")
 		converted = append(converted, patched)
 	}
 	existing := parent.get("patches")
-	if len(parent.problems) > before || len(converted) > 0 && !existing.isList() {
+	if len(parent.problems) > problemsBefore || len(converted) > 0 && !existing.requireList() {
 		return
 	}
 	node.Delete(parent.value(), "patchesStrategicMerge")
@@ -151,8 +153,9 @@ func convertPatches(parent field) {
 	}
 }
 
-// patchText spells the patch canonically: Kubernetes read it while it was an
-// object, but as a string it is read by kustomize, to which `on` is no boolean.
+// patchText returns a patch as a string, in canonical spelling to keep its meaning. Kubernetes
+// read the patch while it was an object, and took `on` as a boolean. The string is read by
+// kustomize, which does not.
 func patchText(patch field) string {
 	if text := patch.text(); text != "" {
 		return text

@@ -16,7 +16,7 @@ type upgrade struct {
 	problems []Problem
 }
 
-// field is a place in the object, which may be empty, and knows its own path.
+// field is a path into the object that is being upgraded. The object need not have a value there.
 type field struct {
 	*upgrade
 	path []string
@@ -40,8 +40,8 @@ func (f field) items() []field {
 	return items
 }
 
-// isList reports whether the field is a list or empty, and refuses it otherwise.
-func (f field) isList() bool {
+// requireList reports whether the field is a list or unset, and records a fatal problem otherwise.
+func (f field) requireList() bool {
 	if f.isSet() && !node.IsSeq(f.value()) {
 		f.refuse("write %s as a list", f.path[len(f.path)-1])
 		return false
@@ -53,7 +53,8 @@ func (f field) refuse(format string, args ...any) {
 	f.problems = append(f.problems, Problem{Path: f.path, Message: fmt.Sprintf(format, args...), Fatal: true})
 }
 
-// drop removes a key of this mapping that Flux no longer has, and says why it is not missed.
+// drop removes a key that Flux no longer has, and records a problem that is not fatal. why
+// tells the user why the key is not needed.
 func (f field) drop(key, why string) {
 	if !node.IsNull(node.Delete(f.value(), key)) {
 		message := fmt.Sprintf("Flux no longer has %s, so it is left out (%s); remove it", key, why)
@@ -61,7 +62,8 @@ func (f field) drop(key, why string) {
 	}
 }
 
-// refuseRemoved refuses a key of this mapping that has no mechanical conversion.
+// refuseRemoved records a fatal problem if the mapping has a key that Flux no longer has and
+// that cannot be converted automatically.
 func (f field) refuseRemoved(key, wayOut string) {
 	if removed := f.get(key); removed.isSet() {
 		removed.refuse("Flux no longer has %s: %s", key, wayOut)

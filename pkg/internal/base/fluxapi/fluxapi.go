@@ -1,5 +1,5 @@
-// Package fluxapi knows which API versions Flux serves today, and rewrites
-// objects that were written for older ones. It does no I/O.
+// Package fluxapi knows the current API versions of Flux, and rewrites objects that were
+// written for older ones. It does no I/O.
 package fluxapi
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Today's apiVersion of the sources, of Kustomization and of HelmRelease.
+// These are the current API versions of Flux's sources, Kustomizations and HelmReleases.
 const (
 	SourceVersion    = "source.toolkit.fluxcd.io/v1"
 	KustomizeVersion = "kustomize.toolkit.fluxcd.io/v1"
@@ -35,12 +35,12 @@ type Problem struct {
 	Fatal   bool
 }
 
-type kind struct {
+type fluxKind struct {
 	apiVersion string
 	convert    func(spec field) // nil where only the apiVersion has changed
 }
 
-var kinds = map[string]kind{
+var kinds = map[string]fluxKind{
 	"GitRepository":         {SourceVersion, convertGitRepository},
 	"OCIRepository":         {SourceVersion, nil},
 	"HelmRepository":        {SourceVersion, nil},
@@ -56,51 +56,53 @@ var kinds = map[string]kind{
 	"ImageUpdateAutomation": {imageVersion, convertImageUpdateAutomation},
 }
 
-// oldVersions is a closed list, so that a version newer than ours is left alone.
+// oldVersions maps a current version to the versions that it replaces. They are listed one by
+// one, so that a version newer than Keelson knows is left alone.
 var oldVersions = map[string][]string{
 	"v1beta3": {"v1alpha1", "v1beta1", "v1beta2"},
 	"v1":      {"v1alpha1", "v1alpha2", "v1beta1", "v1beta2"},
 	"v2":      {"v2alpha1", "v2beta1", "v2beta2"},
 }
 
-// Upgrade rewrites a Flux object in place to today's API version, and converts
-// removed fields also where the object already has that version. Any other
-// object is left alone. The object must hold no aliases.
+// Upgrade rewrites a Flux object in place to the current API version. It converts removed
+// fields even if the object already has that version. Any other object is left alone. The
+// object must hold no aliases.
 //
 // Patches that were objects become strings, so edit them before the call.
 func Upgrade(object *yaml.Node) []Problem {
-	k, known := upgradeVersion(object)
+	kind, known := upgradeVersion(object)
 	if !known {
 		return nil
 	}
 	u := &upgrade{object: object}
 	spec := field{upgrade: u}.get("spec")
 	upgradeReferences(node.Get(object, "spec"))
-	if k.convert != nil {
-		k.convert(spec)
+	if kind.convert != nil {
+		kind.convert(spec)
 	}
 	return u.problems
 }
 
-// upgradeVersion sets the apiVersion of an object or of a reference to one, and
-// reports whether it is now today's version of a Flux kind.
-func upgradeVersion(n *yaml.Node) (kind, bool) {
-	k, known := kinds[node.Text(n, "kind")]
+// upgradeVersion updates the apiVersion of an object, or of a reference to one. It reports
+// whether n ends up as a Flux kind at its current version.
+func upgradeVersion(n *yaml.Node) (fluxKind, bool) {
+	kind, known := kinds[node.Text(n, "kind")]
 	written := node.Text(n, "apiVersion")
-	if !known || written == k.apiVersion {
-		return k, known
+	if !known || written == kind.apiVersion {
+		return kind, known
 	}
-	group, current, _ := strings.Cut(k.apiVersion, "/")
+	group, current, _ := strings.Cut(kind.apiVersion, "/")
 	version, inGroup := strings.CutPrefix(written, group+"/")
 	if !inGroup || !slices.Contains(oldVersions[current], version) {
-		return k, false
+		return kind, false
 	}
-	node.Get(n, "apiVersion").Value = k.apiVersion
-	return k, true
+	node.Get(n, "apiVersion").Value = kind.apiVersion
+	return kind, true
 }
 
-// upgradeReferences covers the fields that name an object in the cluster. The
-// targets of patches stay: they select files in the source, which we never see.
+// upgradeReferences updates the fields that refer to an object in the cluster. It leaves the
+// targets of patches alone: they select objects in the Flux source, which Keelson never sees
+// or upgrades.
 func upgradeReferences(spec *yaml.Node) {
 	upgradeVersion(node.Get(spec, "sourceRef"))
 	upgradeVersion(node.Get(spec, "chartRef"))

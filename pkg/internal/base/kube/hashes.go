@@ -12,27 +12,28 @@ import (
 
 // Annotations of the function hash-dependency.
 const (
-	// AnnotationHashPrefix starts each key that asks for the hash of one object.
+	// AnnotationHashPrefix starts the key of each annotation that asks for the hash of one object.
 	AnnotationHashPrefix = "kpt.seek.com/hash-dependency"
-	// AnnotationHashAuto asks for the hashes of all that a workload's pods use.
+	// AnnotationHashAuto asks for the hashes of all the objects that a workload's pods use.
 	AnnotationHashAuto = "keelson.dev/hash-dependency"
-	// AnnotationHashed tells emit, which removes it, that the function has run.
-	// The hashes cannot: there may be none, or old ones that came with the source.
+	// AnnotationHashed tells emit that hash-dependency has run on an object, and emit removes it.
+	// The hashes themselves are no proof: there may be none, or old ones that came with the
+	// source.
 	AnnotationHashed = "keelson.dev/hashed"
 )
 
-// Part is what has metadata of its own: an object, or a template within it.
+// Part is an object, or a template inside an object. Each has its own metadata.
 type Part struct {
 	Node *yaml.Node
-	Path []string // from the object
-	Pod  bool     // it describes a pod
+	Path []string // the keys and list indexes from the object to Node
+	Pod  bool     // the part is a Pod or a pod template
 }
 
 // Annotations returns the part's annotations, or nil.
 func (p Part) Annotations() *yaml.Node { return node.Get(p.Node, "metadata", "annotations") }
 
-// Parts returns an object and then its templates. They are known by their shape
-// and not by the object's kind, so that custom workloads count too.
+// Parts returns an object and then its templates. Templates are recognised by their shape and
+// not by the object's kind, so that custom workloads have them too.
 func Parts(object *yaml.Node) []Part {
 	parts := []Part{{Node: object, Pod: Identify(object).Is("", "Pod")}}
 	var search func(n *yaml.Node, path []string)
@@ -40,12 +41,13 @@ func Parts(object *yaml.Node) []Part {
 		if n.Kind == yaml.ScalarNode {
 			return
 		}
-		if node.Text(n, "apiVersion") != "" && node.Get(n, "metadata", "name") != nil && n != object && !isNamedPodTemplate(n, path) {
-			return // an embedded object has its own namespace, and maybe cluster
+		isWholeObject := node.Text(n, "apiVersion") != "" && node.Get(n, "metadata", "name") != nil
+		if isWholeObject && n != object && !isNamedPodTemplate(n, path) {
+			return // an embedded object may be meant for another namespace or cluster
 		}
 		if n != object && node.IsMap(n) {
-			if pod := node.IsSeq(node.Get(n, "spec", "containers")); pod || endsInTemplate(path) {
-				parts = append(parts, Part{n, slices.Clone(path), pod})
+			if isPod := node.IsSeq(node.Get(n, "spec", "containers")); isPod || endsInTemplate(path) {
+				parts = append(parts, Part{n, slices.Clone(path), isPod})
 			}
 		}
 		for key, value := range node.Fields(n) {
@@ -64,12 +66,12 @@ func endsInTemplate(path []string) bool {
 	return key == "template" || strings.HasSuffix(key, "Template")
 }
 
-// isNamedPodTemplate is for operators, such as Flink's, that take a whole Pod as the template.
+// isNamedPodTemplate reports whether n is a whole Pod in a template field, as Flink's operator takes it.
 func isNamedPodTemplate(n *yaml.Node, path []string) bool {
 	return Identify(n).Is("", "Pod") && endsInTemplate(path)
 }
 
-// AsksForHash reports whether an object or one of its templates does.
+// AsksForHash reports whether an object or one of its templates has a hash-dependency annotation.
 func AsksForHash(object *yaml.Node) bool {
 	for _, part := range Parts(object) {
 		for key := range node.Fields(part.Annotations()) {

@@ -1,5 +1,3 @@
-// Package kube names the Jobs of checks. A Job runs once per name, so the
-// name ends in a hash of everything that makes it run again.
 package kube
 
 import (
@@ -12,26 +10,29 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-const hashLength = 5
+const jobHashLength = 5
 
-// JobName returns base, cleaned and shortened, followed by a hash of the inputs.
+// JobName names the Job of a check: base, cleaned and shortened, followed by a hash of the
+// inputs. A Job runs once per name, so the inputs must hold everything that should make it run
+// again.
 func JobName(base string, inputs ...*yaml.Node) string {
-	name := names.Cut(names.Clean(base), names.MaxLabel-hashLength-1)
+	name := names.Cut(names.Clean(base), names.MaxLabel-jobHashLength-1)
 	if name != "" && strings.HasSuffix(base, "-") {
 		name += "-"
 	}
-	return name + hash(inputs...)
+	return name + jobHash(inputs...)
 }
 
-// FinalJobName returns a Job's name with its finished spec mixed into the hash. The
-// spec is immutable, and other functions may have changed it since JobName.
+// FinalJobName returns a Job's name with its finished spec mixed into the hash. A Job's spec
+// is immutable, so a different spec needs a different name, and other functions may have
+// changed the spec since JobName was called.
 func FinalJobName(job *yaml.Node) string {
 	name := node.Get(job, "metadata", "name")
-	return name.Value[:max(0, len(name.Value)-hashLength)] + hash(name, node.Get(job, "spec"))
+	return name.Value[:max(0, len(name.Value)-jobHashLength)] + jobHash(name, node.Get(job, "spec"))
 }
 
-func hash(inputs ...*yaml.Node) string {
+func jobHash(inputs ...*yaml.Node) string {
 	sum, _ := new(big.Int).SetString(node.Hash(inputs...), 16)
 	text := sum.Text(36)
-	return text[len(text)-hashLength:]
+	return text[len(text)-jobHashLength:]
 }

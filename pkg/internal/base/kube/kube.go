@@ -1,4 +1,6 @@
-// Package kube holds facts about Kubernetes objects that several functions need.
+// Package kube holds what several functions need to know about Kubernetes objects: their
+// identity and scope, labels and annotations, pod templates, references to other objects, and
+// the names of the Jobs that run checks.
 package kube
 
 import (
@@ -32,7 +34,7 @@ func (id ID) String() string {
 	return id.Kind + "/" + id.Namespace + "/" + id.Name
 }
 
-// Is reports whether the object is of a kind. The core group is "".
+// Is reports whether the object has this group and kind. The core group is "".
 func (id ID) Is(group, kind string) bool { return id.Group == group && id.Kind == kind }
 
 // BuiltIn reports whether Kubernetes itself serves the group.
@@ -41,7 +43,7 @@ func BuiltIn(group string) bool {
 	return !strings.Contains(group, ".") || listed && strings.HasSuffix(group, ".k8s.io") && !addOnGroups[group]
 }
 
-// IsList reports whether an object only wraps its items.
+// IsList reports whether an object is only a wrapper around other objects, such as a List or a PodList.
 func IsList(object *yaml.Node) bool {
 	kind := node.Text(object, "kind")
 	return kind == "List" || node.Get(object, "items") != nil && (kind == "" || strings.HasSuffix(kind, "List"))
@@ -65,8 +67,8 @@ func SetAnnotation(object *yaml.Node, key, value string) {
 	node.Set(object, node.String(value), "metadata", "annotations", key)
 }
 
-// DeleteMetadata removes keys from the labels or the annotations, and that
-// field too if it is then empty.
+// DeleteMetadata removes keys from the metadata field "labels" or "annotations", and removes
+// the field too if that leaves it empty.
 func DeleteMetadata(object *yaml.Node, field string, keys ...string) {
 	for _, key := range keys {
 		node.Delete(object, "metadata", field, key)
@@ -111,7 +113,7 @@ func IsApplication(object *yaml.Node) bool {
 	return Identify(object).Is("fiaas.schibsted.io", "Application")
 }
 
-// FunctionFor returns the function that replaces an object by others, or "".
+// FunctionFor returns the name of the function that turns this kind of object into others, or "".
 func FunctionFor(object *yaml.Node) string {
 	switch id := Identify(object); {
 	case IsApplication(object):
@@ -122,7 +124,7 @@ func FunctionFor(object *yaml.Node) string {
 	return ""
 }
 
-// AddPullSecret adds a name to a pod spec's imagePullSecrets, unless it is empty or there.
+// AddPullSecret adds a name to a pod spec's imagePullSecrets, unless the name is empty or already listed.
 func AddPullSecret(pod *yaml.Node, name string) {
 	secrets := node.Items(node.Get(pod, "imagePullSecrets"))
 	if name != "" && !slices.ContainsFunc(secrets, func(n *yaml.Node) bool { return node.Text(n, "name") == name }) {
@@ -140,7 +142,7 @@ func PodSpec(object *yaml.Node) *yaml.Node {
 	return node.Get(PodTemplate(object), "spec")
 }
 
-// Containers returns those of a pod spec, the init containers first.
+// Containers returns the containers of a pod spec, init containers first.
 func Containers(pod *yaml.Node) []*yaml.Node {
 	return slices.Concat(node.Items(node.Get(pod, "initContainers")), node.Items(node.Get(pod, "containers")))
 }

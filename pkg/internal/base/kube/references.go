@@ -14,7 +14,8 @@ type Reference struct{ Kind, Name string }
 // String returns Kind/name.
 func (r Reference) String() string { return r.Kind + "/" + r.Name }
 
-// referringFields maps a field that refers to an object to its kind, and to the key that holds its name.
+// referringFields maps each field that refers to an object to that object's kind, and to the
+// key that holds its name. A kind written in the reference itself takes precedence.
 var referringFields = map[string]struct{ kind, nameKey string }{
 	"configMapRef": {"ConfigMap", "name"}, "configMapKeyRef": {"ConfigMap", "name"}, "configMap": {"ConfigMap", "name"},
 	"secretRef": {"Secret", "name"}, "secretKeyRef": {"Secret", "name"}, "secret": {"Secret", "secretName"},
@@ -23,7 +24,7 @@ var referringFields = map[string]struct{ kind, nameKey string }{
 	"roleRef":               {"", "name"}, "secretStoreRef": {"SecretStore", "name"},
 }
 
-// References returns what the fields below n refer to, in their order, with repeats.
+// References returns the objects that the fields anywhere in n refer to, in order and with duplicates.
 func References(n *yaml.Node) []Reference {
 	var references []Reference
 	node.Walk(n, func(key string, value *yaml.Node) {
@@ -40,7 +41,7 @@ func References(n *yaml.Node) []Reference {
 	return references
 }
 
-// MadeSecret returns the Secret that a controller makes of the object, if any.
+// MadeSecret returns the Secret that a controller creates from an ExternalSecret or a SealedSecret.
 func MadeSecret(object *yaml.Node) (Reference, bool) {
 	id := Identify(object)
 	if id.Kind != "ExternalSecret" && id.Kind != "SealedSecret" {

@@ -6,8 +6,9 @@ import (
 	"strings"
 )
 
-// clusterScoped lists, per group, the kinds that have no namespace. kyaml's own
-// list is of Kubernetes 1.21 and knows no add-ons.
+// clusterScoped lists, per group, the kinds that have no namespace. kyaml has such a list, but
+// it dates from Kubernetes 1.21 and has no add-ons. A group with no kinds is listed for
+// BuiltIn.
 var clusterScoped = map[string][]string{
 	"": {"Namespace", "Node", "PersistentVolume", "ComponentStatus"},
 	"admissionregistration.k8s.io": {
@@ -36,13 +37,14 @@ var clusterScoped = map[string][]string{
 	"templates.gatekeeper.sh":   {"ConstraintTemplate"},
 }
 
+// addOnGroups are the groups in clusterScoped that end in .k8s.io but are not part of Kubernetes.
 var addOnGroups = map[string]bool{"gateway.networking.k8s.io": true, "snapshot.storage.k8s.io": true}
 
 var clusterKind = regexp.MustCompile(`^Cluster[A-Z]`)
 
-// Namespaced reports whether an object needs a namespace, as far as its kind
-// tells. In doubt it does: Flux refuses an object that lacks one, while the API
-// server drops one that is not needed.
+// Namespaced reports whether an object needs a namespace, judging by its kind. An unknown kind
+// counts as namespaced, which is the safer mistake: Flux refuses an object that lacks a
+// namespace, while the API server drops one that is not needed.
 func (id ID) Namespaced() bool {
 	if slices.Contains(clusterScoped[id.Group], id.Kind) {
 		return false
@@ -50,13 +52,13 @@ func (id ID) Namespaced() bool {
 	if !clusterKind.MatchString(id.Kind) {
 		return true
 	}
-	// Elsewhere, "Cluster" may be what the object describes, not where it lives.
+	// In other groups, "Cluster" may name what the object describes and not its scope.
 	return !slices.ContainsFunc(clusterPrefixGroups, func(group string) bool {
 		return id.Group == group || strings.HasSuffix(id.Group, "."+group)
 	})
 }
 
-// clusterPrefixGroups are add-ons whose ClusterX is the cluster-wide twin of their X.
+// clusterPrefixGroups are the add-ons in which a kind ClusterX is the cluster-scoped form of X.
 var clusterPrefixGroups = []string{
 	"cert-manager.io", "external-secrets.io", "kyverno.io", "keda.sh", "argoproj.io", "tekton.dev", "kueue.x-k8s.io", "googleapis.com",
 }

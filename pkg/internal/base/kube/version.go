@@ -5,10 +5,12 @@ import (
 	"strings"
 )
 
-// newestMinor is the version of Kubernetes that is assumed where the Platform names none.
+// newestMinor is the minor version of Kubernetes that is assumed if the Platform names none.
 const newestMinor = 34
 
-// Minor returns the x of a version 1.x that the Platform's parser has accepted.
+// Minor returns the minor number of a Kubernetes version from the Platform, such as 31 for
+// 1.31.2. The Platform's parser has checked the version already. An empty one gives
+// newestMinor.
 func Minor(version string) int {
 	_, rest, _ := strings.Cut(version, ".")
 	text, _, _ := strings.Cut(rest, ".")

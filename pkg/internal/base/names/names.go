@@ -1,5 +1,6 @@
-// Package names makes text fit where Kubernetes and people read it: object
-// names, label values, and suggestions for a misspelt word.
+// Package names checks, cleans and shortens the names of Kubernetes objects, label values and
+// image tags. It also suggests the right name for a misspelt one, and finds paths that differ
+// only in case.
 package names
 
 import (
@@ -12,14 +13,14 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// MaxLabel is the longest label value, and so the longest name of anything
-// that a controller copies into one: Jobs and Flux Kustomizations.
+// MaxLabel is the greatest length of a label value. It also limits the names of Jobs and Flux
+// Kustomizations, which their controllers copy into labels.
 const MaxLabel = 63
 
 var (
-	imageTag    = regexp.MustCompile(`^\w[\w.-]*$`)
-	illegal     = regexp.MustCompile(`[^a-z0-9.-]`)
-	illegalDots = regexp.MustCompile(`[.-]+\.[.-]*|\.[.-]+`)
+	imageTag         = regexp.MustCompile(`^\w[\w.-]*$`)
+	illegalCharacter = regexp.MustCompile(`[^a-z0-9.-]`)
+	illegalDots      = regexp.MustCompile(`[.-]+\.[.-]*|\.[.-]+`)
 )
 
 // IsNamespace reports whether Kubernetes accepts s as a namespace.
@@ -35,19 +36,20 @@ func IsObject(s string) bool {
 	return len(s) <= 253
 }
 
-// IsLabel reports whether s is a label value that is not empty. Such a value is
-// also safe as one element of a path.
-func IsLabel(s string) bool { return len(s) <= MaxLabel && isWord(s, true, "-_.") }
+// IsLabel reports whether s is a label value that is not empty. Such a value is also safe as
+// one element of a path.
+func IsLabel(s string) bool { return len(s) <= MaxLabel && isAlphanumeric(s, true, "-_.") }
 
-func isDNSPart(s string) bool { return isWord(s, false, "-") }
+func isDNSPart(s string) bool { return isAlphanumeric(s, false, "-") }
 
-// isWord reports whether s is letters and digits, with the inner characters
-// between them. It is no regexp, as every label of every object passes here.
-func isWord(s string, capitals bool, inner string) bool {
+// isAlphanumeric reports whether s consists of letters and digits. The characters in
+// allowInside may appear too, but not first or last. This avoids a regexp for speed: every
+// label of every object is checked.
+func isAlphanumeric(s string, allowUpper bool, allowInside string) bool {
 	for i := range len(s) {
 		switch b := s[i]; {
-		case 'a' <= b && b <= 'z', '0' <= b && b <= '9', capitals && 'A' <= b && b <= 'Z':
-		case i == 0, i == len(s)-1, strings.IndexByte(inner, b) < 0:
+		case 'a' <= b && b <= 'z', '0' <= b && b <= '9', allowUpper && 'A' <= b && b <= 'Z':
+		case i == 0, i == len(s)-1, strings.IndexByte(allowInside, b) < 0:
 			return false
 		}
 	}
@@ -62,7 +64,7 @@ func Clean(s string) string {
 	if isDNSPart(s) {
 		return s
 	}
-	s = illegal.ReplaceAllString(strings.ToLower(s), "-")
+	s = illegalCharacter.ReplaceAllString(strings.ToLower(s), "-")
 	return strings.Trim(illegalDots.ReplaceAllString(s, "-"), ".-")
 }
 
@@ -74,7 +76,7 @@ func Cut(s string, limit int) string {
 	return strings.TrimRight(s[:limit], ".-_")
 }
 
-// Fit shortens a clean name like Cut, but keeps long names distinct.
+// Fit shortens a clean name like Cut, but ends it with a digest so that long names stay distinct.
 func Fit(s string, limit int) string {
 	if len(s) <= limit {
 		return s
@@ -82,26 +84,28 @@ func Fit(s string, limit int) string {
 	return Cut(s, limit-9) + "-" + Digest(s)
 }
 
-// Digest returns eight characters that stand for s.
+// Digest returns a hash of s as eight hexadecimal digits.
 func Digest(s string) string {
 	sum := sha256.Sum256([]byte(s))
 	return hex.EncodeToString(sum[:4])
 }
 
-// Set returns the names in some lists, sorted, and each once.
+// Set returns the names in all the lists, sorted and without duplicates.
 func Set(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
-// Closest returns the choice that word looks like a slip for, or "".
+// Closest returns the choice that word is probably a misspelling of, or "". It allows two
+// edits, and ignores case, dashes and underscores.
 func Closest(word string, choices []string) string {
-	fold := strings.NewReplacer("-", "", "_", "")
-	word = fold.Replace(strings.ToLower(word))
-	best, bestDistance := "", 3
+	dropSeparators := strings.NewReplacer("-", "", "_", "")
+	word = dropSeparators.Replace(strings.ToLower(word))
+	best := ""
+	bestDistance := 3
 	for _, choice := range choices {
-		folded := fold.Replace(strings.ToLower(choice))
+		folded := dropSeparators.Replace(strings.ToLower(choice))
 		distance := levenshtein.ComputeDistance(word, folded)
-		// Two edits turn one short word into many others, unless they are a swap.
+		// Two edits turn a short word into many unrelated ones, so accept them only if they swap letters.
 		if distance == 2 && len(folded) < 6 && !sameLetters(word, folded) {
 			continue
 		}
@@ -116,7 +120,8 @@ func sameLetters(a, b string) bool {
 	return len(a) == len(b) && strings.Trim(a, b) == "" && strings.Trim(b, a) == ""
 }
 
-// Choices words the way out of a name that is not among the choices.
+// Choices returns the end of an error message about an unknown name: the valid choices, and a
+// suggestion if word is close to one of them.
 func Choices(word string, choices []string) string {
 	if len(choices) == 0 {
 		return "there are none"

@@ -20,13 +20,13 @@ const minRSABits = 2048
 
 // Key is an ECDSA, RSA or Ed25519 public key.
 type Key struct {
-	// Fingerprint is sha256: and the hash of the key as DER, however its PEM is laid out.
+	// Fingerprint is "sha256:" and the hash of the key's DER form, so the layout of the PEM does not affect it.
 	Fingerprint string
-	// Verifies reports whether the key has signed the message.
+	// Verifies reports whether signature is this key's signature of message.
 	Verifies func(message, signature []byte) bool
 }
 
-// Parse reads one key as PEM. No error repeats the text, which may be a secret.
+// Parse reads one public key in PEM form. Its errors never quote the text, which may be a secret.
 func Parse(text string) (*Key, error) {
 	block, _ := pem.Decode([]byte(strings.TrimSpace(text)))
 	switch {
@@ -57,22 +57,23 @@ func Parse(text string) (*Key, error) {
 	return &Key{fmt.Sprintf("sha256:%x", sha256.Sum256(der)), verifies}, nil
 }
 
-// A signature does not say how it was made, and cosign's choice has changed
-// between releases, so each way that it has used for a type of key is tried.
+// verifier returns the function for Key.Verifies. A signature does not say which hash it used,
+// and cosign's choice has changed between its releases, so the function tries each scheme that
+// cosign has used for the type of key.
 func verifier(public any) (func(message, signature []byte) bool, error) {
 	switch key := public.(type) {
 	case *ecdsa.PublicKey:
 		return func(message, signature []byte) bool {
-			return ecdsa.VerifyASN1(key, sum(crypto.SHA256, message), signature) ||
-				key.Curve == elliptic.P384() && ecdsa.VerifyASN1(key, sum(crypto.SHA384, message), signature) ||
-				key.Curve == elliptic.P521() && ecdsa.VerifyASN1(key, sum(crypto.SHA512, message), signature)
+			return ecdsa.VerifyASN1(key, digest(crypto.SHA256, message), signature) ||
+				key.Curve == elliptic.P384() && ecdsa.VerifyASN1(key, digest(crypto.SHA384, message), signature) ||
+				key.Curve == elliptic.P521() && ecdsa.VerifyASN1(key, digest(crypto.SHA512, message), signature)
 		}, nil
 	case *rsa.PublicKey:
 		if key.N.BitLen() < minRSABits {
 			return nil, fmt.Errorf("an RSA key of %d bits is too weak; sign with one of %d or more", key.N.BitLen(), minRSABits)
 		}
 		return func(message, signature []byte) bool {
-			return rsa.VerifyPKCS1v15(key, crypto.SHA256, sum(crypto.SHA256, message), signature) == nil
+			return rsa.VerifyPKCS1v15(key, crypto.SHA256, digest(crypto.SHA256, message), signature) == nil
 		}, nil
 	case ed25519.PublicKey:
 		return func(message, signature []byte) bool {
@@ -84,7 +85,7 @@ func verifier(public any) (func(message, signature []byte) bool, error) {
 	return nil, errors.New("cosign does not sign with this type of key; give an ECDSA, RSA or Ed25519 key")
 }
 
-func sum(hash crypto.Hash, message []byte) []byte {
+func digest(hash crypto.Hash, message []byte) []byte {
 	h := hash.New()
 	h.Write(message)
 	return h.Sum(nil)

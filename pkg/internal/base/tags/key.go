@@ -9,17 +9,18 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// rank is the first thing that two keys are compared by.
+// rank is the class of a key. Keys are compared by rank first, and by their numbers only within a rank.
 type rank int
 
 const (
 	unmatched  rank = iota // the expression does not match the tag
-	unparsable             // it matches, but the text is no integer or version
-	bare                   // a lone number where versions are expected
+	unparsable             // the expression matches, but captures no integer or version
+	bareNumber             // a number with no dot and no v, where versions are expected
 	usable
 )
 
-// key is what orders a tag. Numbers stay decimal text, so that none overflows.
+// key is the part of a tag that it is ordered by. Numbers are kept as decimal text, so they
+// cannot overflow.
 type key struct {
 	rank       rank
 	negative   bool
@@ -27,7 +28,8 @@ type key struct {
 	prerelease []string
 }
 
-func (k key) exists() bool { return k.rank >= bare }
+// exists reports whether an integer or a version could be read from the tag.
+func (k key) exists() bool { return k.rank >= bareNumber }
 
 func (k key) dotted() bool { return len(k.numbers) > 1 }
 
@@ -53,10 +55,10 @@ func (s strategy) key(tag string) key {
 		return parseInteger(text)
 	}
 	k := parseVersion(text)
-	// An expression may leave the v outside its group.
+	// The v of a version may come just before the capturing group.
 	hasV := strings.HasPrefix(text, "v") || strings.HasSuffix(tag[:start], "v")
-	if s.demoteBare && k.exists() && !k.dotted() && !hasV {
-		k.rank = bare
+	if s.demoteBareNumbers && k.exists() && !k.dotted() && !hasV {
+		k.rank = bareNumber
 	}
 	return k
 }
@@ -81,14 +83,14 @@ func parseVersion(text string) key {
 	if hasPrerelease {
 		k.prerelease = strings.Split(prerelease, ".")
 	}
-	if len(k.numbers) > 3 || !all(k.numbers, isVersionNumber) || !all(k.prerelease, isIdentifier) ||
-		hasBuild && !all(strings.Split(build, "."), isIdentifier) {
+	if len(k.numbers) > 3 || !allValid(k.numbers, isVersionNumber) || !allValid(k.prerelease, isIdentifier) ||
+		hasBuild && !allValid(strings.Split(build, "."), isIdentifier) {
 		return key{rank: unparsable}
 	}
 	return k
 }
 
-func all(parts []string, valid func(string) bool) bool {
+func allValid(parts []string, valid func(string) bool) bool {
 	return !slices.ContainsFunc(parts, func(part string) bool { return !valid(part) })
 }
 
@@ -114,7 +116,7 @@ func leadingDigits(text string) string {
 func (k key) semver() *semver.Version {
 	var numbers [3]uint64
 	for i := range numbers {
-		// On overflow this gives the largest value, which is on the right side of any bound.
+		// On overflow ParseUint returns the largest uint64, which still compares correctly with a range's bounds.
 		numbers[i], _ = strconv.ParseUint(k.number(i), 10, 64)
 	}
 	return semver.New(numbers[0], numbers[1], numbers[2], strings.Join(k.prerelease, "."), "")
@@ -165,17 +167,20 @@ func compareNumbers(a, b string) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 
-// compareText compares runs of digits by value and the rest by byte. Texts that
-// differ only in leading zeros go by their bytes, so only equal texts tie.
+// compareText compares runs of digits as numbers and everything else byte by byte. Texts that
+// differ only in leading zeros are ordered by their bytes, so the result is 0 only for equal
+// texts.
 func compareText(a, b string) int {
 	x, y := a, b
 	for x != "" && y != "" {
 		xDigits, yDigits := leadingDigits(x), leadingDigits(y)
 		var c int
 		if xDigits != "" && yDigits != "" {
-			c, x, y = compareNumbers(xDigits, yDigits), x[len(xDigits):], y[len(yDigits):]
+			c = compareNumbers(xDigits, yDigits)
+			x, y = x[len(xDigits):], y[len(yDigits):]
 		} else {
-			c, x, y = cmp.Compare(x[0], y[0]), x[1:], y[1:]
+			c = cmp.Compare(x[0], y[0])
+			x, y = x[1:], y[1:]
 		}
 		if c != 0 {
 			return c

@@ -22,7 +22,7 @@ type Rule struct {
 	Strategy          string
 	CaptureGroupRegex string // replaces the strategy's expression and keeps its ordering
 	SemverRange       string
-	ExcludeTags       string // searched in the tag, not anchored
+	ExcludeTags       string // a regular expression that may match anywhere in the tag
 }
 
 // RuleError is a fault in one field of a Rule.
@@ -37,13 +37,14 @@ type strategy struct {
 	name     string
 	pattern  *regexp.Regexp // nil takes the whole tag
 	versions bool           // keys are versions, not integers
-	// demoteBare is set where dates and all-digit commit IDs pass for versions.
-	demoteBare bool
+	// demoteBareNumbers ranks a tag such as 20240101 below every real version. It is set where a
+	// date or an all-digit commit ID would otherwise be read as a high major version.
+	demoteBareNumbers bool
 }
 
 var strategies = []strategy{
 	{name: "increasing-tag"},
-	{name: "semver-tag", versions: true, demoteBare: true},
+	{name: "semver-tag", versions: true, demoteBareNumbers: true},
 	{name: "branch-job-commit-by-job", pattern: regexp.MustCompile(`^master-h(\d+).*$`)},
 	{name: "semver-job-commit-by-job", pattern: regexp.MustCompile(`^v.*-h(\d+).*$`)},
 	{name: "semver-job-commit-by-semver", pattern: regexp.MustCompile(`^v(.*)-h\d+.*$`), versions: true},
@@ -71,17 +72,17 @@ func New(rule Rule) (*Order, error) {
 	var err error
 	order.strategy, err = findStrategy(rule.Strategy)
 	report("tagVersionStrategy", err)
-	integers := err == nil && !order.strategy.versions
+	comparesIntegers := err == nil && !order.strategy.versions
 
 	if rule.CaptureGroupRegex != "" {
 		order.strategy.pattern, err = compileCapture(rule.CaptureGroupRegex)
 		report("captureGroupRegex", err)
 	}
-	if rule.SemverRange != "" && integers {
+	if rule.SemverRange != "" && comparesIntegers {
 		report("semverRange", fmt.Errorf("%s compares integers, not versions: remove semverRange, "+
 			"or use semver-tag or semver-job-commit-by-semver", rule.Strategy))
 	} else if rule.SemverRange != "" {
-		order.within, err = compileRange(rule.SemverRange)
+		order.versionRange, err = compileRange(rule.SemverRange)
 		report("semverRange", err)
 	}
 	if rule.ExcludeTags != "" {
@@ -106,11 +107,11 @@ func findStrategy(name string) (strategy, error) {
 }
 
 func compileRange(text string) (*semver.Constraints, error) {
-	within, err := semver.NewConstraint(text)
+	versionRange, err := semver.NewConstraint(text)
 	if err != nil {
 		return nil, fmt.Errorf(`%q is not a version range: write one such as "1.x", "^1.4" or ">=1.2.0 <2.0.0"`, text)
 	}
-	return within, nil
+	return versionRange, nil
 }
 
 func compileCapture(expr string) (*regexp.Regexp, error) {
@@ -148,7 +149,8 @@ func compileRegex(expr string) (*regexp.Regexp, error) {
 	return nil, fmt.Errorf("`%s` is not a regular expression in RE2 syntax: %w", expr, err)
 }
 
-// javaFeatures are told by the fragment at which RE2's parser stops.
+// javaFeatures lists syntax that Java's regular expressions have and RE2 lacks. Each is
+// recognised by the start of the fragment that RE2's parser reports in its error.
 var javaFeatures = []struct {
 	start        *regexp.Regexp
 	name, wayOut string
