@@ -13,75 +13,83 @@ import (
 
 type groupKind struct{ group, kind string }
 
-// kindRules are what Kubernetes checks in code, and so no schema tells.
+// kindRules are the rules for a kind that Kubernetes enforces in code, and that its schema therefore lacks.
 type kindRules struct {
 	name  nameForm
-	check func(c *check, spec *yaml.Node) // may be nil
+	check func(c *checker, spec *yaml.Node) // may be nil
 }
 
 const rbac = "rbac.authorization.k8s.io"
 
-var kinds = map[groupKind]kindRules{
-	{"", "ConfigMap"}:                          {subdomain, (*check).configMap},
+var rulesByKind = map[groupKind]kindRules{
+	{"", "ConfigMap"}:                          {subdomain, (*checker).checkConfigMap},
 	{"", "Endpoints"}:                          {subdomain, nil},
 	{"", "LimitRange"}:                         {subdomain, nil},
 	{"", "Namespace"}:                          {dnsLabel, nil},
 	{"", "PersistentVolume"}:                   {subdomain, nil},
-	{"", "PersistentVolumeClaim"}:              {subdomain, (*check).claim},
-	{"", "Pod"}:                                {subdomain, (*check).barePod},
-	{"", "PodTemplate"}:                        {subdomain, (*check).barePodTemplate},
-	{"", "ReplicationController"}:              {subdomain, (*check).replicationController},
+	{"", "PersistentVolumeClaim"}:              {subdomain, (*checker).checkClaim},
+	{"", "Pod"}:                                {subdomain, (*checker).checkBarePod},
+	{"", "PodTemplate"}:                        {subdomain, (*checker).checkBarePodTemplate},
+	{"", "ReplicationController"}:              {subdomain, (*checker).checkReplicationController},
 	{"", "ResourceQuota"}:                      {subdomain, nil},
-	{"", "Secret"}:                             {subdomain, (*check).secret},
-	{"", "Service"}:                            {dnsLabel, (*check).service},
+	{"", "Secret"}:                             {subdomain, (*checker).checkSecret},
+	{"", "Service"}:                            {dnsLabel, (*checker).checkService},
 	{"", "ServiceAccount"}:                     {subdomain, nil},
-	{"apps", "DaemonSet"}:                      {subdomain, (*check).workload},
-	{"apps", "Deployment"}:                     {subdomain, (*check).deployment},
-	{"apps", "ReplicaSet"}:                     {subdomain, (*check).workload},
-	{"apps", "StatefulSet"}:                    {subdomain, (*check).statefulSet},
-	{"autoscaling", "HorizontalPodAutoscaler"}: {subdomain, (*check).autoscaler},
-	{"batch", "CronJob"}:                       {subdomain, (*check).cronJob},
-	{"batch", "Job"}:                           {subdomain, (*check).job},
-	{"networking.k8s.io", "Ingress"}:           {subdomain, (*check).ingress},
+	{"apps", "DaemonSet"}:                      {subdomain, (*checker).checkWorkload},
+	{"apps", "Deployment"}:                     {subdomain, (*checker).checkDeployment},
+	{"apps", "ReplicaSet"}:                     {subdomain, (*checker).checkWorkload},
+	{"apps", "StatefulSet"}:                    {subdomain, (*checker).checkStatefulSet},
+	{"autoscaling", "HorizontalPodAutoscaler"}: {subdomain, (*checker).checkAutoscaler},
+	{"batch", "CronJob"}:                       {subdomain, (*checker).checkCronJob},
+	{"batch", "Job"}:                           {subdomain, (*checker).checkJob},
+	{"networking.k8s.io", "Ingress"}:           {subdomain, (*checker).checkIngress},
 	{"networking.k8s.io", "IngressClass"}:      {subdomain, nil},
-	{"networking.k8s.io", "NetworkPolicy"}:     {subdomain, (*check).networkPolicy},
-	{"policy", "PodDisruptionBudget"}:          {pathSegment, (*check).disruptionBudget},
-	{rbac, "ClusterRole"}:                      {pathSegment, (*check).role},
-	{rbac, "ClusterRoleBinding"}:               {pathSegment, (*check).binding},
-	{rbac, "Role"}:                             {pathSegment, (*check).role},
-	{rbac, "RoleBinding"}:                      {pathSegment, (*check).binding},
+	{"networking.k8s.io", "NetworkPolicy"}:     {subdomain, (*checker).checkNetworkPolicy},
+	{"policy", "PodDisruptionBudget"}:          {pathSegment, (*checker).checkDisruptionBudget},
+	{rbac, "ClusterRole"}:                      {pathSegment, (*checker).checkRole},
+	{rbac, "ClusterRoleBinding"}:               {pathSegment, (*checker).checkBinding},
+	{rbac, "Role"}:                             {pathSegment, (*checker).checkRole},
+	{rbac, "RoleBinding"}:                      {pathSegment, (*checker).checkBinding},
 	{"scheduling.k8s.io", "PriorityClass"}:     {subdomain, nil},
 	{"storage.k8s.io", "StorageClass"}:         {subdomain, nil},
 }
 
-// rules runs all checks but those of the schema and the API version.
-func (c *check) rules() {
-	rules, known := kinds[groupKind{c.id.Group, c.id.Kind}]
+// checkRules checks the object's name, metadata and size, and the rules of its kind.
+func (c *checker) checkRules() {
+	rules, known := rulesByKind[groupKind{c.id.Group, c.id.Kind}]
 	if !known {
-		// An aggregated API server has its own rule for names, so a kind must be known to be a CRD's.
-		if rules.name = pathSegment; !subdomain.accepts(c.id.Name) && c.isCustomResource() {
+		// An aggregated API server has its own rule for names, so the stricter form is
+		// demanded only of a kind that is known to come from a CRD.
+		rules.name = pathSegment
+		if !subdomain.accepts(c.id.Name) && c.isCustomResource() {
 			rules.name = subdomain
 		}
 	}
-	c.objectName(rules.name)
-	c.metadata(node.Get(c.object.Node, "metadata"))
-	// Encrypted values cannot be compared, but a Secret's keys and lengths can be read.
-	if rules.check != nil && (!kube.Encrypted(c.object.Node) || c.id.Group == "" && (c.id.Kind == "Secret" || c.id.Kind == "ConfigMap")) {
+	c.checkObjectName(rules.name)
+	c.checkMetadata(node.Get(c.object.Node, "metadata"))
+	// Encrypted values cannot be compared, but the rules for Secrets and ConfigMaps need only keys and lengths.
+	if rules.check != nil && (!kube.Encrypted(c.object.Node) || c.isSecretOrConfigMap()) {
 		rules.check(c, node.Get(c.object.Node, "spec"))
 	}
-	c.storedSize()
+	c.checkStoredSize()
 }
 
-func (c *check) isCustomResource() bool {
+func (c *checker) isSecretOrConfigMap() bool {
+	return c.id.Is("", "Secret") || c.id.Is("", "ConfigMap")
+}
+
+func (c *checker) isCustomResource() bool {
 	return strings.HasSuffix(c.id.Group, ".toolkit.fluxcd.io") || slices.ContainsFunc(c.unit.Shared.CRDs, func(crd *yaml.Node) bool {
 		return c.id.Is(node.Text(crd, "spec", "group"), node.Text(crd, "spec", "names", "kind"))
 	})
 }
 
-// since reports whether the cluster is of Kubernetes 1.minor or later.
-func (c *check) since(minor int) bool { return kube.Minor(c.settings.KubernetesVersion) >= minor }
+// kubernetesAtLeast reports whether the cluster runs Kubernetes 1.minor or later.
+func (c *checker) kubernetesAtLeast(minor int) bool {
+	return kube.Minor(c.settings.KubernetesVersion) >= minor
+}
 
-func (c *check) claim(spec *yaml.Node) {
+func (c *checker) checkClaim(spec *yaml.Node) {
 	c.require(c.object.Node, "spec", "give accessModes and resources.requests.storage")
 	if isEmpty(spec) {
 		return
@@ -91,18 +99,18 @@ func (c *check) claim(spec *yaml.Node) {
 	if resources := node.Get(spec, "resources"); !isEmpty(resources) {
 		c.require(resources, "requests", "give the size as storage")
 		c.require(node.Get(resources, "requests"), "storage", "give the size")
-		c.quantity(node.Get(resources, "requests", "storage"))
+		c.checkQuantity(node.Get(resources, "requests", "storage"))
 	}
 }
 
-func (c *check) disruptionBudget(spec *yaml.Node) {
-	c.exclusive(spec, "minAvailable", "maxUnavailable")
-	c.countOrPercent(node.Get(spec, "minAvailable"))
-	c.countOrPercent(node.Get(spec, "maxUnavailable"))
-	c.selector(node.Get(spec, "selector"))
+func (c *checker) checkDisruptionBudget(spec *yaml.Node) {
+	c.checkExclusive(spec, "minAvailable", "maxUnavailable")
+	c.checkCountOrPercent(node.Get(spec, "minAvailable"))
+	c.checkCountOrPercent(node.Get(spec, "maxUnavailable"))
+	c.checkSelector(node.Get(spec, "selector"))
 }
 
-func (c *check) role(*yaml.Node) {
+func (c *checker) checkRole(*yaml.Node) {
 	for _, rule := range node.Items(node.Get(c.object.Node, "rules")) {
 		c.require(rule, "verbs", "list what is allowed, such as get")
 		if isEmpty(node.Get(rule, "nonResourceURLs")) {
@@ -112,21 +120,21 @@ func (c *check) role(*yaml.Node) {
 	}
 }
 
-func (c *check) binding(*yaml.Node) {
+func (c *checker) checkBinding(*yaml.Node) {
 	forCluster := c.id.Kind == "ClusterRoleBinding"
 	if kind := node.Get(c.object.Node, "roleRef", "kind"); forCluster {
-		c.oneOf(kind, "ClusterRole")
+		c.checkOneOf(kind, "ClusterRole")
 	} else {
-		c.oneOf(kind, "Role", "ClusterRole")
+		c.checkOneOf(kind, "Role", "ClusterRole")
 	}
-	c.oneOf(node.Get(c.object.Node, "roleRef", "apiGroup"), rbac)
+	c.checkOneOf(node.Get(c.object.Node, "roleRef", "apiGroup"), rbac)
 	for _, subject := range node.Items(node.Get(c.object.Node, "subjects")) {
-		c.oneOf(node.Get(subject, "kind"), "ServiceAccount", "User", "Group")
-		if text(subject, "kind") != "ServiceAccount" {
+		c.checkOneOf(node.Get(subject, "kind"), "ServiceAccount", "User", "Group")
+		if stringAt(subject, "kind") != "ServiceAccount" {
 			continue
 		}
-		c.name(node.Get(subject, "name"), subdomain)
-		if text(subject, "apiGroup") != "" {
+		c.checkName(node.Get(subject, "name"), subdomain)
+		if stringAt(subject, "apiGroup") != "" {
 			c.refuse(api.RuleValue, node.Get(subject, "apiGroup"), "a ServiceAccount is of the core group; remove this")
 		}
 		if forCluster {

@@ -10,9 +10,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-const maxAnnotations = 256 << 10
+const maxAnnotationBytes = 256 << 10
 
-// nameForm is what one sort of name must look like.
+// nameForm is the syntax of one sort of name, with the advice to give for a name that breaks it.
 type nameForm struct {
 	accepts func(string) bool
 	advice  string
@@ -31,56 +31,58 @@ var (
 	}
 )
 
-func (c *check) name(n *yaml.Node, form nameForm) {
-	if s := text(n); s != "" && !form.accepts(s) {
+func (c *checker) checkName(n *yaml.Node, form nameForm) {
+	if s := stringAt(n); s != "" && !form.accepts(s) {
 		c.refuse(api.RuleName, n, "%q is not a valid name; %s", s, form.advice)
 	}
 }
 
-// objectName checks the name by the form of its kind.
-func (c *check) objectName(form nameForm) {
+// checkObjectName checks the object's name against a form, and its namespace too.
+func (c *checker) checkObjectName(form nameForm) {
 	metadata := node.Get(c.object.Node, "metadata")
-	c.name(node.Get(metadata, "name"), form)
+	c.checkName(node.Get(metadata, "name"), form)
 	if c.id.Namespaced() {
-		c.name(node.Get(metadata, "namespace"), dnsLabel)
+		c.checkName(node.Get(metadata, "namespace"), dnsLabel)
 	}
 }
 
-// nameAtMost is for kinds whose controller puts the name into a label.
-func (c *check) nameAtMost(limit int) {
+// checkNameLength is for kinds whose controller puts the name into a label.
+func (c *checker) checkNameLength(limit int) {
 	if len(c.id.Name) > limit {
 		c.errorf(api.RuleName, []string{"metadata", "name"}, "the name has %d characters; shorten it to %d", len(c.id.Name), limit)
 	}
 }
 
-// metadata checks the labels and annotations of an object or a pod template.
-func (c *check) metadata(metadata *yaml.Node) {
-	c.labels(node.Get(metadata, "labels"))
-	annotations, size := node.Get(metadata, "annotations"), 0
+// checkMetadata checks the labels and annotations of an object or a pod template.
+func (c *checker) checkMetadata(metadata *yaml.Node) {
+	c.checkLabels(node.Get(metadata, "labels"))
+	annotations := node.Get(metadata, "annotations")
+	size := 0
 	for key, value := range node.Fields(annotations) {
-		if size += len(key.Value) + plainLength(value.Value); !isKey(strings.ToLower(key.Value)) {
-			c.refuse(api.RuleAnnotation, key, badKey, key.Value)
+		size += len(key.Value) + decryptedLength(value.Value)
+		if !isMetadataKey(strings.ToLower(key.Value)) {
+			c.refuse(api.RuleAnnotation, key, invalidKeyMessage, key.Value)
 		}
 	}
-	if size > maxAnnotations {
-		c.refuse(api.RuleSize, annotations, "these have %d bytes, and Kubernetes takes %d; move the long values to a ConfigMap", size, maxAnnotations)
+	if size > maxAnnotationBytes {
+		c.refuse(api.RuleSize, annotations, "these have %d bytes, and Kubernetes takes %d; move the long values to a ConfigMap", size, maxAnnotationBytes)
 	}
 }
 
-const badKey = "%q is not a valid key; write NAME or example.com/NAME, where NAME is at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
+const invalidKeyMessage = "%q is not a valid key; write NAME or example.com/NAME, where NAME is at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
 
-func (c *check) labels(labels *yaml.Node) {
+func (c *checker) checkLabels(labels *yaml.Node) {
 	for key, value := range node.Fields(labels) {
-		if !isKey(key.Value) {
-			c.refuse(api.RuleLabel, key, badKey, key.Value)
+		if !isMetadataKey(key.Value) {
+			c.refuse(api.RuleLabel, key, invalidKeyMessage, key.Value)
 		}
-		if value.Value != "" && !names.IsLabel(value.Value) && text(value) != "" {
+		if value.Value != "" && !names.IsLabel(value.Value) && stringAt(value) != "" {
 			c.refuse(api.RuleLabel, value, "%q is not a valid label value; use at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end, or make it an annotation", value.Value)
 		}
 	}
 }
 
-func isKey(key string) bool {
+func isMetadataKey(key string) bool {
 	if prefix, name, ok := strings.Cut(key, "/"); ok {
 		return names.IsObject(prefix) && names.IsLabel(name)
 	}

@@ -12,100 +12,102 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// pod checks a pod spec. The claims are a StatefulSet's, which become volumes.
-func (c *check) pod(pod *yaml.Node, claims []*yaml.Node) {
+// checkPod checks a pod spec. The claims are a StatefulSet's volumeClaimTemplates, which the pod gets as volumes too.
+func (c *checker) checkPod(pod *yaml.Node, claims []*yaml.Node) {
 	if !node.IsMap(pod) || isEmpty(pod) {
 		return
 	}
 	c.require(pod, "containers", "list at least one")
-	c.name(node.Get(pod, "serviceAccountName"), subdomain)
-	c.labels(node.Get(pod, "nodeSelector"))
+	c.checkName(node.Get(pod, "serviceAccountName"), subdomain)
+	c.checkLabels(node.Get(pod, "nodeSelector"))
 	claimed := func(name string) bool {
 		return slices.ContainsFunc(claims, func(claim *yaml.Node) bool { return node.Text(claim, "metadata", "name") == name })
 	}
 	volumes := node.Items(node.Get(pod, "volumes"))
-	c.unique(volumes, "name")
+	c.checkUnique(volumes, "name")
 	for _, volume := range volumes {
 		if !claimed(node.Text(volume, "name")) {
-			c.name(node.Get(volume, "name"), dnsLabel)
-			c.exclusive(volume, "configMap", "secret", "emptyDir", "persistentVolumeClaim", "hostPath", "projected", "downwardAPI", "nfs", "csi", "ephemeral")
+			c.checkName(node.Get(volume, "name"), dnsLabel)
+			c.checkExclusive(volume, "configMap", "secret", "emptyDir", "persistentVolumeClaim", "hostPath", "projected", "downwardAPI", "nfs", "csi", "ephemeral")
 		}
 	}
 	containers := kube.Containers(pod)
-	c.unique(containers, "name")
+	c.checkUnique(containers, "name")
 	for _, container := range containers {
-		c.container(container)
+		c.checkContainer(container)
 		for _, mount := range node.Items(node.Get(container, "volumeMounts")) {
-			name := text(mount, "name")
-			if name != "" && !c.malformed && !claimed(name) && !slices.ContainsFunc(volumes, func(v *yaml.Node) bool { return node.Text(v, "name") == name }) {
+			name := stringAt(mount, "name")
+			hasName := func(volume *yaml.Node) bool { return node.Text(volume, "name") == name }
+			if name != "" && !c.malformed && !claimed(name) && !slices.ContainsFunc(volumes, hasName) {
 				c.refuse(api.RuleVolume, node.Get(mount, "name"), "the pod has no volume %q; add it to volumes, or use the name of one", name)
 			}
 		}
 	}
 }
 
-func (c *check) container(container *yaml.Node) {
+func (c *checker) checkContainer(container *yaml.Node) {
 	c.require(container, "name", "name the container")
-	c.name(node.Get(container, "name"), dnsLabel)
+	c.checkName(node.Get(container, "name"), dnsLabel)
 	c.require(container, "image", "say what the container runs")
-	c.unique(node.Items(node.Get(container, "volumeMounts")), "mountPath")
-	c.resources(node.Get(container, "resources"))
+	c.checkUnique(node.Items(node.Get(container, "volumeMounts")), "mountPath")
+	c.checkResources(node.Get(container, "resources"))
 
 	ports := node.Items(node.Get(container, "ports"))
-	c.unique(ports, "name")
-	c.uniquePorts(ports, "containerPort")
+	c.checkUnique(ports, "name")
+	c.checkUniquePorts(ports, "containerPort")
 	for _, port := range ports {
-		c.name(node.Get(port, "name"), portName)
-		c.portNumber(node.Get(port, "containerPort"), 1)
-		c.portNumber(node.Get(port, "hostPort"), 0)
+		c.checkName(node.Get(port, "name"), portName)
+		c.checkPortNumber(node.Get(port, "containerPort"), 1)
+		c.checkPortNumber(node.Get(port, "hostPort"), 0)
 	}
 
 	// kubectl create lets a repeated variable through; server-side apply does not.
 	env := node.Items(node.Get(container, "env"))
-	c.unique(env, "name")
+	c.checkUnique(env, "name")
 	for _, variable := range env {
-		if from := node.Get(variable, "valueFrom"); !node.IsNull(from) && text(variable, "value") != "" {
-			c.exclusive(variable, "value", "valueFrom")
+		if from := node.Get(variable, "valueFrom"); !node.IsNull(from) && stringAt(variable, "value") != "" {
+			c.checkExclusive(variable, "value", "valueFrom")
 		}
 	}
 	for _, key := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
 		if probe := node.Get(container, key); node.IsMap(probe) {
-			c.probe(key, probe)
+			c.checkProbe(key, probe)
 		}
 	}
 }
 
 var probeActions = []string{"httpGet", "tcpSocket", "exec", "grpc"}
 
-func (c *check) probe(key string, probe *yaml.Node) {
-	c.exclusive(probe, probeActions...)
+func (c *checker) checkProbe(key string, probe *yaml.Node) {
+	c.checkExclusive(probe, probeActions...)
 	if !c.malformed && !slices.ContainsFunc(probeActions, func(action string) bool { return !node.IsNull(node.Get(probe, action)) }) {
 		c.refuse(api.RuleRequired, probe, "this does not say how to probe; add one of %s", strings.Join(probeActions, ", "))
 	}
-	c.portOrName(node.Get(probe, "httpGet", "port"), 1)
-	c.portOrName(node.Get(probe, "tcpSocket", "port"), 1)
-	if successes, _ := integer(node.Get(probe, "successThreshold")); successes > 1 && key != "readinessProbe" {
+	c.checkPortOrName(node.Get(probe, "httpGet", "port"), 1)
+	c.checkPortOrName(node.Get(probe, "tcpSocket", "port"), 1)
+	if successes, _ := intValue(node.Get(probe, "successThreshold")); successes > 1 && key != "readinessProbe" {
 		c.refuse(api.RuleValue, node.Get(probe, "successThreshold"), "only a readinessProbe can have more than 1; remove this")
 	}
 }
 
-func (c *check) resources(resources *yaml.Node) {
+func (c *checker) checkResources(resources *yaml.Node) {
 	limits, requests := node.Get(resources, "limits"), node.Get(resources, "requests")
 	for key, value := range node.Fields(limits) {
 		if node.Get(requests, key.Value) == nil {
-			c.quantity(value)
+			c.checkQuantity(value)
 		}
 	}
 	for key, value := range node.Fields(requests) {
-		request, requested := c.quantity(value)
-		if limit, limited := c.quantity(node.Get(limits, key.Value)); requested && limited && request.Cmp(limit) > 0 {
+		request, requested := c.checkQuantity(value)
+		limit, limited := c.checkQuantity(node.Get(limits, key.Value))
+		if requested && limited && request.Cmp(limit) > 0 {
 			c.refuse(api.RuleResources, value, "%s is above the limit of %s; lower the request, or raise the limit", value.Value, node.Text(limits, key.Value))
 		}
 	}
 }
 
-// quantity checks an amount of a resource, and returns it as the server rounds it.
-func (c *check) quantity(n *yaml.Node) (resource.Quantity, bool) {
+// checkQuantity checks an amount of a resource, and returns it as the server rounds it.
+func (c *checker) checkQuantity(n *yaml.Node) (resource.Quantity, bool) {
 	if node.IsNull(n) || n.Kind != yaml.ScalarNode {
 		return resource.Quantity{}, false
 	}
@@ -119,14 +121,14 @@ func (c *check) quantity(n *yaml.Node) (resource.Quantity, bool) {
 	return q, true
 }
 
-// images reports the images whose content can change without a commit.
-func (c *check) images(pod *yaml.Node) {
+// checkPinnedImages reports the images whose content can change without a commit.
+func (c *checker) checkPinnedImages(pod *yaml.Node) {
 	if c.object.Withheld != "" {
-		return // its artifacts may not be filled in yet
+		return // The object's artifacts may not be filled in yet.
 	}
 	for _, container := range kube.Containers(pod) {
 		image := node.Get(container, "image")
-		if s := text(image); strings.TrimSpace(s) == "" || strings.Contains(s, "@sha256:") || strings.Contains(s, "@sha512:") {
+		if s := stringAt(image); strings.TrimSpace(s) == "" || strings.Contains(s, "@sha256:") || strings.Contains(s, "@sha512:") {
 			continue
 		}
 		const advice = "%q is not pinned, so what runs can change without a commit; make it an artifact, or add @sha256:DIGEST"

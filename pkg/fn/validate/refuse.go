@@ -11,25 +11,25 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// The rules beyond the schemas name a field by its node, whose path is looked up
-// only for a finding. They pass over a value of the wrong type, which is the schema's to report.
+// These are the building blocks of the rules that go beyond the schemas. They take a field as a node, and look up its
+// path only when there is a finding. They skip a value of the wrong type, because the schema check reports that.
 
-// refuse is errorf for a key or a value of the object.
-func (c *check) refuse(rule api.Rule, n *yaml.Node, format string, args ...any) {
+// refuse is like errorf, but takes the key or value node in place of its path.
+func (c *checker) refuse(rule api.Rule, n *yaml.Node, format string, args ...any) {
 	if !c.isPlaceholder(n) {
-		c.fail(rule, pathTo(c.object.Node, n), format, args)
+		c.addError(rule, pathTo(c.object.Node, n), format, args)
 	}
 }
 
-// require reports a field that is absent or empty, unless it may be there misspelt.
-func (c *check) require(parent *yaml.Node, key, advice string) {
+// require reports a field that is absent or empty. It keeps quiet after a schema error, as the field may only be misspelt.
+func (c *checker) require(parent *yaml.Node, key, advice string) {
 	if node.IsMap(parent) && !c.malformed && isEmpty(node.Get(parent, key)) {
 		c.errorf(api.RuleRequired, append(pathTo(c.object.Node, parent), key), "this is required; %s", advice)
 	}
 }
 
-// exclusive reports the second of the keys that a mapping has.
-func (c *check) exclusive(n *yaml.Node, keys ...string) {
+// checkExclusive allows a mapping at most one of the keys, and reports the second that it finds.
+func (c *checker) checkExclusive(n *yaml.Node, keys ...string) {
 	first := ""
 	for key, value := range node.Fields(n) {
 		if node.IsNull(value) || !slices.Contains(keys, key.Value) {
@@ -43,8 +43,8 @@ func (c *check) exclusive(n *yaml.Node, keys ...string) {
 	}
 }
 
-// unique reports the entries of a list that repeat the value of a key.
-func (c *check) unique(list []*yaml.Node, key string) {
+// checkUnique reports the entries of a list that repeat the value of a key.
+func (c *checker) checkUnique(list []*yaml.Node, key string) {
 	for i, item := range list {
 		value := node.Text(item, key)
 		if value != "" && slices.ContainsFunc(list[:i], func(earlier *yaml.Node) bool { return node.Text(earlier, key) == value }) {
@@ -53,19 +53,20 @@ func (c *check) unique(list []*yaml.Node, key string) {
 	}
 }
 
-// oneOf reports text that is not among the choices. Empty text stands for the default.
-func (c *check) oneOf(n *yaml.Node, choices ...string) {
-	if s := text(n); s != "" && !slices.Contains(choices, s) {
+// checkOneOf reports text that is not among the choices. Empty text stands for the default.
+func (c *checker) checkOneOf(n *yaml.Node, choices ...string) {
+	if s := stringAt(n); s != "" && !slices.Contains(choices, s) {
 		c.refuse(api.RuleValue, n, "%q is not allowed here; %s", s, names.Choices(s, choices))
 	}
 }
 
-func (c *check) atLeast(n *yaml.Node, least int) {
-	if i, ok := integer(n); ok && i < least {
+func (c *checker) checkAtLeast(n *yaml.Node, least int) {
+	if i, ok := intValue(n); ok && i < least {
 		c.refuse(api.RuleValue, n, "%d is too small; the least is %d", i, least)
 	}
 }
 
+// pathTo returns the keys and list indexes that lead from root to the key or value n, or nil if n is not below root.
 func pathTo(root, n *yaml.Node) []string {
 	for i, child := range root.Content {
 		var below []string
@@ -75,7 +76,7 @@ func pathTo(root, n *yaml.Node) []string {
 			}
 		}
 		if node.IsMap(root) {
-			return slices.Insert(below, 0, root.Content[i&^1].Value)
+			return slices.Insert(below, 0, root.Content[i-i%2].Value) // Keys are at the even positions.
 		}
 		return slices.Insert(below, 0, strconv.Itoa(i))
 	}
@@ -84,8 +85,8 @@ func pathTo(root, n *yaml.Node) []string {
 
 func isEmpty(n *yaml.Node) bool { return node.IsNull(n) || n.Value == "" && len(n.Content) == 0 }
 
-// text returns the string at a path of keys, and "" for a value of any other type.
-func text(n *yaml.Node, path ...string) string {
+// stringAt returns the string at a path of keys, and "" for a value of any other type.
+func stringAt(n *yaml.Node, path ...string) string {
 	if n = node.Get(n, path...); n != nil && n.Kind == yaml.ScalarNode {
 		if tag, value := node.Scalar(n); tag == yaml.NodeTagString {
 			return value
@@ -94,7 +95,7 @@ func text(n *yaml.Node, path ...string) string {
 	return ""
 }
 
-func integer(n *yaml.Node) (int, bool) {
+func intValue(n *yaml.Node) (int, bool) {
 	if n != nil && n.Kind == yaml.ScalarNode {
 		if tag, value := node.Scalar(n); tag == yaml.NodeTagInt {
 			i, err := strconv.Atoi(value)

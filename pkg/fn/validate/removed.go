@@ -9,9 +9,10 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
+// removal says when Kubernetes stopped serving some kinds of an API version.
 type removal struct {
-	kinds       string // "" for all that the version has
-	minor       int    // the first 1.x without it
+	kinds       string // separated by spaces; "" means every kind of the API version
+	minor       int    // Kubernetes 1.minor is the first that lacks them
 	replacement string
 }
 
@@ -52,8 +53,8 @@ var removals = map[string][]removal{
 
 const podSecurity = "Pod Security admission, by the labels of a Namespace"
 
-// removed reports an API version that the cluster no longer serves.
-func (c *check) removed() bool {
+// checkRemovedAPI reports an API version that the cluster no longer serves, and returns whether the object has such a version.
+func (c *checker) checkRemovedAPI() (removed bool) {
 	apiVersion := node.Text(c.object.Node, "apiVersion")
 	for _, r := range removals[apiVersion] {
 		if r.kinds != "" && !slices.Contains(strings.Fields(r.kinds), c.id.Kind) {

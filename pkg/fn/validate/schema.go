@@ -13,77 +13,80 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-type definedKind struct{ group, kind string }
-
 // treeSchemas has the CRDs of a source tree, for all its units.
 type treeSchemas struct {
 	compiler    schema.Compiler
 	indexed     sync.Once
-	definitions map[definedKind][]*schema.Definition
+	definitions map[groupKind][]*schema.Definition
 }
 
-// trees has a *treeSchemas for each Shared, for as long as that lives.
-var trees sync.Map
+// schemasByTree maps a weak pointer to each krm.Shared to its *treeSchemas. An entry goes when its Shared is collected.
+var schemasByTree sync.Map
 
-func treeOf(shared *krm.Shared) *treeSchemas {
+func schemasOfTree(shared *krm.Shared) *treeSchemas {
 	key := weak.Make(shared)
-	entry, known := trees.LoadOrStore(key, new(treeSchemas))
+	entry, known := schemasByTree.LoadOrStore(key, new(treeSchemas))
 	if !known {
-		runtime.AddCleanup(shared, trees.Delete, any(key))
+		runtime.AddCleanup(shared, schemasByTree.Delete, any(key))
 	}
 	tree := entry.(*treeSchemas)
 	tree.indexed.Do(func() {
-		tree.definitions = map[definedKind][]*schema.Definition{}
+		tree.definitions = map[groupKind][]*schema.Definition{}
 		for _, crd := range shared.CRDs {
 			d := tree.compiler.Define(crd)
-			tree.definitions[definedKind{d.Group, d.Kind}] = append(tree.definitions[definedKind{d.Group, d.Kind}], d)
+			kind := groupKind{d.Group, d.Kind}
+			tree.definitions[kind] = append(tree.definitions[kind], d)
 		}
 	})
 	return tree
 }
 
-// schemas finds the schemas for the objects of one unit.
-type schemas struct {
-	tree  *treeSchemas
-	own   map[string][]*schema.Definition // by account
-	noted []string
+// unitSchemas finds the schemas for the objects of one unit.
+type unitSchemas struct {
+	tree *treeSchemas
+	// deployed has the CRDs that the unit itself deploys, by account.
+	deployed map[string][]*schema.Definition
+	// unchecked has "APIVERSION KIND" for each kind that a note has already said is not checked.
+	unchecked []string
 }
 
-func newSchemas(u *krm.Unit) *schemas {
-	s := &schemas{tree: treeOf(u.Shared), own: map[string][]*schema.Definition{}}
+func newUnitSchemas(u *krm.Unit) *unitSchemas {
+	s := &unitSchemas{tree: schemasOfTree(u.Shared), deployed: map[string][]*schema.Definition{}}
 	for _, o := range u.Objects {
-		if o.Withheld == krm.Retired || node.Text(o.Node, "kind") != "CustomResourceDefinition" || node.Text(o.Node, "apiVersion") != "apiextensions.k8s.io/v1" {
+		isCRD := node.Text(o.Node, "kind") == "CustomResourceDefinition" && node.Text(o.Node, "apiVersion") == "apiextensions.k8s.io/v1"
+		if !isCRD || o.Withheld == krm.Retired {
 			continue
 		}
 		crd := o.Node
-		if u.Config == nil { // a host's own objects come as they were written
+		if u.Config == nil { // Standalone objects arrive as they were written.
 			root, err := node.Expand(crd)
 			if err != nil {
-				continue // Run reports it.
+				continue // Run reports the error.
 			}
 			crd = node.Canonical(root)
 		}
-		s.own[o.Place.Account] = append(s.own[o.Place.Account], s.tree.compiler.Define(crd))
+		s.deployed[o.Place.Account] = append(s.deployed[o.Place.Account], s.tree.compiler.Define(crd))
 	}
 	return s
 }
 
-// definitions returns the CRDs that an object's cluster may have for it.
-func (s *schemas) definitions(c *check) []*schema.Definition {
-	var own []*schema.Definition
-	for _, d := range s.own[c.object.Place.Account] {
+// definitions returns the CRDs that the object's cluster may have for its kind: those that
+// the unit deploys to the same account, or else those of the whole source tree.
+func (s *unitSchemas) definitions(c *checker) []*schema.Definition {
+	var deployed []*schema.Definition
+	for _, d := range s.deployed[c.object.Place.Account] {
 		if d.Group == c.id.Group && d.Kind == c.id.Kind {
-			own = append(own, d)
+			deployed = append(deployed, d)
 		}
 	}
-	if own != nil {
-		return own
+	if deployed != nil {
+		return deployed
 	}
-	return s.tree.definitions[definedKind{c.id.Group, c.id.Kind}]
+	return s.tree.definitions[groupKind{c.id.Group, c.id.Kind}]
 }
 
-// schema checks the object's fields against the schema of its kind.
-func (c *check) schema(s *schemas) {
+// checkSchema checks the object's fields against the schema of its kind.
+func (c *checker) checkSchema(s *unitSchemas) {
 	apiVersion := node.Text(c.object.Node, "apiVersion")
 	var faults []schema.Fault
 	known := true
@@ -93,15 +96,16 @@ func (c *check) schema(s *schemas) {
 		faults = embedded.Check(c.object.Node)
 	} else {
 		known = false
-		// A version that Kubernetes once had is no slip.
-		if name := apiVersion + " " + c.id.Kind; !slices.Contains(s.noted, name) && removals[apiVersion] == nil {
+		// An API version that Kubernetes once served is not a misspelling.
+		if name := apiVersion + " " + c.id.Kind; !slices.Contains(s.unchecked, name) && removals[apiVersion] == nil {
 			if field, message := schema.Misspelt(apiVersion, c.id.Kind); field != "" {
-				faults, known = []schema.Fault{{Rule: api.RuleValue, Path: []string{field}, Message: message}}, true
+				faults = []schema.Fault{{Rule: api.RuleValue, Path: []string{field}, Message: message}}
+				known = true
 			}
 		}
 	}
-	if name := apiVersion + " " + c.id.Kind; !known && !slices.Contains(s.noted, name) {
-		s.noted = append(s.noted, name)
+	if name := apiVersion + " " + c.id.Kind; !known && !slices.Contains(s.unchecked, name) {
+		s.unchecked = append(s.unchecked, name)
 		c.unit.Notef(api.Origin{}, "the fields of %s (%s) are not checked, as the source tree has no usable CustomResourceDefinition for it", c.id.Kind, apiVersion)
 	}
 	for _, f := range faults {
@@ -113,13 +117,14 @@ func (c *check) schema(s *schemas) {
 	}
 }
 
-// customFaults lets an object pass if any definition does: a tree may have
-// several releases of one, for different clusters.
-func (c *check) customFaults(definitions []*schema.Definition, apiVersion string) (fewest []schema.Fault, known bool) {
-	_, version := schema.Split(apiVersion)
+// customFaults checks a custom resource against each CRD, and returns the shortest list of faults: a source
+// tree may hold several editions of a CRD, for different clusters. known is false if a schema cannot be read.
+func (c *checker) customFaults(definitions []*schema.Definition, apiVersion string) (fewest []schema.Fault, known bool) {
+	_, version := schema.SplitAPIVersion(apiVersion)
 	var served []string
 	for _, d := range definitions {
-		if served = append(served, d.Served...); !slices.Contains(d.Served, version) {
+		served = append(served, d.Served...)
+		if !slices.Contains(d.Served, version) {
 			continue
 		}
 		s := d.Schema(version)

@@ -9,29 +9,27 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// selector checks a label selector, and reports whether it is sound.
-func (c *check) selector(selector *yaml.Node) bool {
-	before := len(c.refused)
-	c.labels(node.Get(selector, "matchLabels"))
+// checkSelector checks the syntax of a label selector.
+func (c *checker) checkSelector(selector *yaml.Node) {
+	c.checkLabels(node.Get(selector, "matchLabels"))
 	for _, e := range node.Items(node.Get(selector, "matchExpressions")) {
-		if key := text(e, "key"); key != "" && !isKey(key) {
-			c.refuse(api.RuleLabel, node.Get(e, "key"), badKey, key)
+		if key := stringAt(e, "key"); key != "" && !isMetadataKey(key) {
+			c.refuse(api.RuleLabel, node.Get(e, "key"), invalidKeyMessage, key)
 		}
-		c.oneOf(node.Get(e, "operator"), "In", "NotIn", "Exists", "DoesNotExist")
-		switch operator, values := text(e, "operator"), node.Get(e, "values"); operator {
+		c.checkOneOf(node.Get(e, "operator"), "In", "NotIn", "Exists", "DoesNotExist")
+		switch operator := stringAt(e, "operator"); operator {
 		case "In", "NotIn":
 			c.require(e, "values", "list what the label is compared with")
 		case "Exists", "DoesNotExist":
-			if !isEmpty(values) {
+			if values := node.Get(e, "values"); !isEmpty(values) {
 				c.refuse(api.RuleSelector, values, "%s takes no values; remove them, or use In or NotIn", operator)
 			}
 		}
 	}
-	return len(c.refused) == before
 }
 
-// selects checks that a workload's selector finds the pods that it makes.
-func (c *check) selects(selector, labels *yaml.Node) {
+// checkSelectorMatches checks that a workload's selector matches the labels of its pod template.
+func (c *checker) checkSelectorMatches(selector, labels *yaml.Node) {
 	wanted, expressions := node.Get(selector, "matchLabels"), node.Get(selector, "matchExpressions")
 	if node.IsMap(selector) && isEmpty(wanted) && isEmpty(expressions) {
 		c.refuse(api.RuleSelector, selector, "this would select every pod; put labels of the template under matchLabels")
@@ -41,16 +39,19 @@ func (c *check) selects(selector, labels *yaml.Node) {
 		case label == nil && !node.IsNull(value):
 			c.refuse(api.RuleSelector, key, "the pods lack this label; add it to spec.template.metadata.labels")
 			return
-		case label != nil && text(label) != text(value) && !node.IsNull(value):
-			c.refuse(api.RuleSelector, key, "this selects %q, but spec.template.metadata.labels has %q; make them the same", text(value), text(label))
+		case label != nil && stringAt(label) != stringAt(value) && !node.IsNull(value):
+			c.refuse(api.RuleSelector, key, "this selects %q, but spec.template.metadata.labels has %q; make them the same", stringAt(value), stringAt(label))
 			return
 		}
 	}
 	for _, e := range node.Items(expressions) {
-		label := node.Get(labels, text(e, "key"))
-		listed := label != nil && slices.ContainsFunc(node.Items(node.Get(e, "values")), func(v *yaml.Node) bool { return text(v) == text(label) })
-		operator := text(e, "operator")
-		if operator == "In" && !listed || operator == "NotIn" && listed || operator == "Exists" && label == nil || operator == "DoesNotExist" && label != nil {
+		label := node.Get(labels, stringAt(e, "key"))
+		listed := label != nil &&
+			slices.ContainsFunc(node.Items(node.Get(e, "values")), func(v *yaml.Node) bool { return stringAt(v) == stringAt(label) })
+		operator := stringAt(e, "operator")
+		wrongValue := operator == "In" && !listed || operator == "NotIn" && listed
+		wrongPresence := operator == "Exists" && label == nil || operator == "DoesNotExist" && label != nil
+		if wrongValue || wrongPresence {
 			c.refuse(api.RuleSelector, e, "spec.template.metadata.labels does not satisfy this; change one of them")
 			return
 		}

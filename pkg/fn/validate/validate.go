@@ -12,15 +12,15 @@ import (
 
 // Run checks the objects that are to be written.
 func Run(_ context.Context, u *krm.Unit) error {
-	accounts := map[string]*api.Settings{}
-	findings := &log{&u.Findings, len(u.Findings), map[mistake]sighting{}}
-	scalers := autoscalers(u.Objects)
-	known := newSchemas(u)
+	settingsByAccount := map[string]*api.Settings{}
+	log := newFindingLog(&u.Findings)
+	autoscalers := findAutoscalers(u.Objects)
+	schemas := newUnitSchemas(u)
 	for _, o := range u.Objects {
-		if !applied(o) {
+		if !reachesCluster(o) {
 			continue
 		}
-		if u.Config == nil { // a host's own objects come as they were written
+		if u.Config == nil { // Standalone objects arrive as they were written, and the checks need canonical nodes.
 			root, err := node.Expand(o.Node)
 			if err != nil {
 				u.Errorf(o.Origin, "%v", err)
@@ -28,24 +28,24 @@ func Run(_ context.Context, u *krm.Unit) error {
 			}
 			o = o.With(node.Canonical(root))
 		}
-		if accounts[o.Place.Account] == nil {
+		if settingsByAccount[o.Place.Account] == nil {
 			settings := u.Shared.Platform.Account(o.Place.Account).Settings
-			accounts[o.Place.Account] = &settings
+			settingsByAccount[o.Place.Account] = &settings
 		}
-		c := &check{unit: u, object: o, id: kube.Identify(o.Node), settings: accounts[o.Place.Account], log: findings}
-		if c.removed() {
+		c := &checker{unit: u, object: o, id: kube.Identify(o.Node), settings: settingsByAccount[o.Place.Account], log: log}
+		if removed := c.checkRemovedAPI(); removed {
 			continue
 		}
-		c.schema(known)
-		c.malformed = len(c.refused) > 0
-		c.rules()
-		c.replicas(scalers)
+		c.checkSchema(schemas)
+		c.malformed = len(c.errorPaths) > 0
+		c.checkRules()
+		c.checkAutoscaledReplicas(autoscalers)
 	}
 	return nil
 }
 
-// applied reports whether a cluster gets the object, now or once it has stopped waiting.
-func applied(o *krm.Object) bool {
+// reachesCluster reports whether Flux applies the object, at once or when it is no longer withheld.
+func reachesCluster(o *krm.Object) bool {
 	if o.Request != nil || o.Withheld == krm.Retired {
 		return false
 	}
@@ -53,7 +53,7 @@ func applied(o *krm.Object) bool {
 	case id.Kind == "", id.Group == "kpt.dev", id.Group == "kustomize.config.k8s.io", id.Group == "keelson.dev", kube.FunctionFor(o.Node) != "":
 		return false
 	case o.Withheld != "" && (id.Is("", "Secret") && node.Get(o.Node, "sops") != nil || id.Is("external-secrets.io", "ExternalSecret")):
-		return false // the empty stand-in of a credential
+		return false // This is the empty stand-in for a credential.
 	}
 	local := kube.Annotation(o.Node, api.AnnotationLocalConfig)
 	return local == "" || local == "false"

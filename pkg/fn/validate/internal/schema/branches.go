@@ -9,21 +9,24 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 )
 
-// branches checks allOf, anyOf and oneOf. As a branch may hold what we do not
-// check, a value that passes here may fail there, but not the reverse.
-func (w *walker) branches(s *Schema, n *yaml.Node) {
+// checkBranches checks allOf, anyOf and oneOf. A branch may have keywords that this package ignores,
+// so a value that passes here may still fail on the server, but never the reverse.
+func (w *walker) checkBranches(s *Schema, n *yaml.Node) {
 	for _, branch := range s.AllOf {
 		w.check(branch, n)
 	}
-	w.choose(s.AnyOf, n, false)
-	w.choose(s.OneOf, n, true)
+	w.checkAlternatives(s.AnyOf, n, false)
+	w.checkAlternatives(s.OneOf, n, true)
 }
 
-func (w *walker) choose(branches []*Schema, n *yaml.Node, onlyOne bool) {
-	var reasons, certain []string
+// checkAlternatives checks that n passes one of the branches. With onlyOne, it also reports that n passes several,
+// but counts only branches that do nothing but require fields: the server might fail any other branch.
+func (w *walker) checkAlternatives(branches []*Schema, n *yaml.Node, onlyOne bool) {
+	var reasons []string // why each branch failed
+	var passed []string  // the fields of each branch that certainly passes
 	for _, branch := range branches {
-		if branch.Type != "" && !branch.fits(n) {
-			continue // the other half of an int-or-string, which needs no words
+		if branch.Type != "" && !branch.matchesType(n) {
+			continue // This is the other half of an int-or-string, which is not worth a mention.
 		}
 		before := len(w.faults)
 		w.check(branch, n)
@@ -34,15 +37,15 @@ func (w *walker) choose(branches []*Schema, n *yaml.Node, onlyOne bool) {
 			reasons = append(reasons, strings.TrimSpace(strings.Join(f.Path, ".")+" "+f.Message))
 			w.faults = w.faults[:before]
 		case onlyOne && branch.onlyRequires && n.Kind == yaml.MappingNode && len(branch.Required) > 0:
-			certain = append(certain, strings.Join(branch.Required, " with "))
+			passed = append(passed, strings.Join(branch.Required, " with "))
 		default:
 			return
 		}
 	}
 	switch {
-	case len(certain) > 1:
-		w.faultf(api.RuleValue, "may have only one of %s", strings.Join(certain, ", "))
-	case len(certain) == 0 && len(reasons) > 0:
+	case len(passed) > 1:
+		w.faultf(api.RuleValue, "may have only one of %s", strings.Join(passed, ", "))
+	case len(passed) == 0 && len(reasons) > 0:
 		w.faultf(api.RuleValue, "fits none of its forms: %s", strings.Join(reasons, ", or "))
 	}
 }

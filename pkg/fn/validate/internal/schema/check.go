@@ -15,11 +15,11 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Fault is something in an object that the server refuses. Its message quotes no
-// value but an enum's, a quantity or a list's key, and so no secret.
+// Fault is something in an object that the server refuses. So that no secret leaks, its message
+// quotes only these values: that of an enum, a quantity, and the key of a list entry.
 type Fault struct {
 	Rule api.Rule
-	// Path is keys and list indexes. That of a missing field ends in its name.
+	// Path has the keys and list indexes that lead to the field, which may be a missing one.
 	Path    []string
 	Message string
 	// Accepted is set where the server may accept the object, but misreads it.
@@ -36,11 +36,11 @@ func (s *Schema) Check(object *yaml.Node) []Fault {
 	return w.faults
 }
 
-// walker builds a fault's path backwards, on its way out, so that a valid
-// object costs no allocation.
+// walker checks one object. It builds each fault's path backwards, as the recursion
+// returns, so that a valid object costs no allocation.
 type walker struct {
 	faults    []Fault
-	depth     int
+	depth     int // the number of mappings that have been entered
 	encrypted bool
 }
 
@@ -48,8 +48,8 @@ func (w *walker) faultf(rule api.Rule, format string, args ...any) {
 	w.faults = append(w.faults, Fault{Rule: rule, Message: fmt.Sprintf(format, args...)})
 }
 
-// under puts the faults from an index on below a step.
-func (w *walker) under(from int, step string) {
+// addParent adds a parent key or list index to the paths of w.faults[from:].
+func (w *walker) addParent(from int, step string) {
 	for i := from; i < len(w.faults); i++ {
 		w.faults[i].Path = append(w.faults[i].Path, step)
 	}
@@ -59,38 +59,39 @@ func (w *walker) check(s *Schema, n *yaml.Node) {
 	s = s.resolved()
 	if n.Tag == yaml.NodeTagNull {
 		if s.custom && !s.ignored && !s.Nullable && (s.Type != "" || s.IntOrString) {
-			w.faultf(api.RuleType, "must be %s, not null; give it a value or remove it", s.wanted())
+			w.faultf(api.RuleType, "must be %s, not null; give it a value or remove it", s.describeType())
 		}
 		return
 	}
 	if w.encrypted && strings.HasPrefix(n.Value, "ENC[") {
 		return
 	}
-	if !s.fits(n) {
-		w.faultf(api.RuleType, "must be %s, not %s%s", s.wanted(), found(n), s.hint(n))
+	if !s.matchesType(n) {
+		w.faultf(api.RuleType, "must be %s, not %s%s", s.describeType(), describeNode(n), s.quotingHint(n))
 		return
 	}
 	before := len(w.faults)
 	switch {
 	case n.Kind == yaml.MappingNode:
-		w.mapping(s, n)
+		w.checkMapping(s, n)
 	case n.Kind == yaml.SequenceNode:
-		w.list(s, n)
+		w.checkList(s, n)
 	case !s.ignored:
-		w.scalar(s, n)
+		w.checkScalar(s, n)
 	}
 	if len(w.faults) == before && !s.ignored {
-		w.branches(s, n)
+		w.checkBranches(s, n)
 	}
 }
 
-func (w *walker) mapping(s *Schema, n *yaml.Node) {
-	var meant []string // by misspelt keys, which one fault covers
+func (w *walker) checkMapping(s *Schema, n *yaml.Node) {
+	var meant []string // The fields that misspelt keys stand for are not reported as missing too.
 	w.depth++
 	for i := 0; i+1 < len(n.Content); i += 2 {
-		key, before := n.Content[i].Value, len(w.faults)
+		key := n.Content[i].Value
+		before := len(w.faults)
 		switch field := s.Properties[key]; {
-		case w.encrypted && w.depth == 1 && key == "sops":
+		case w.encrypted && w.depth == 1 && key == "sops": // Flux removes this when it decrypts the object.
 		case field != nil:
 			w.check(field, n.Content[i+1])
 		case s.Additional != nil:
@@ -104,42 +105,45 @@ func (w *walker) mapping(s *Schema, n *yaml.Node) {
 				w.faultf(api.RuleUnknownField, "unknown field; check its indentation, or remove it")
 			}
 		}
-		w.under(before, key)
+		w.addParent(before, key)
 	}
 	w.depth--
 	if s.ignored {
 		return
 	}
 	for _, name := range s.Required {
-		if value := node.Get(n, name); (value == nil || !s.custom && value.Tag == yaml.NodeTagNull) && !slices.Contains(meant, name) {
+		value := node.Get(n, name)
+		absent := value == nil || !s.custom && value.Tag == yaml.NodeTagNull
+		if absent && !slices.Contains(meant, name) {
 			w.faultf(api.RuleRequired, "is required")
-			w.under(len(w.faults)-1, name)
+			w.addParent(len(w.faults)-1, name)
 		}
 	}
 	if w.depth > 0 {
-		w.count(len(n.Content)/2, s.MinProperties, s.MaxProperties, "fields")
+		w.checkCount(len(n.Content)/2, s.MinProperties, s.MaxProperties, "fields")
 	}
 }
 
-func (w *walker) list(s *Schema, n *yaml.Node) {
+func (w *walker) checkList(s *Schema, n *yaml.Node) {
 	if s.Items != nil {
 		for i, item := range n.Content {
 			before := len(w.faults)
-			if w.check(s.Items, item); len(w.faults) == before {
-				w.identity(s, n.Content, i)
+			w.check(s.Items, item)
+			if len(w.faults) == before {
+				w.checkDistinct(s, n.Content, i)
 			}
 			if len(w.faults) > before {
-				w.under(before, strconv.Itoa(i))
+				w.addParent(before, strconv.Itoa(i))
 			}
 		}
 	}
 	if !s.ignored {
-		w.count(len(n.Content), s.MinItems, s.MaxItems, "entries")
+		w.checkCount(len(n.Content), s.MinItems, s.MaxItems, "entries")
 	}
 }
 
-// identity checks that an apply can tell an entry of a set or a keyed list from those before it.
-func (w *walker) identity(s *Schema, items []*yaml.Node, i int) {
+// checkDistinct checks that server-side apply can tell entry i of a set or a keyed list from the entries before it.
+func (w *walker) checkDistinct(s *Schema, items []*yaml.Node, i int) {
 	item := items[i]
 	switch {
 	case s.ListType == "set" && item.Kind == yaml.ScalarNode:
@@ -155,26 +159,26 @@ func (w *walker) identity(s *Schema, items []*yaml.Node, i int) {
 			w.faultf(api.RuleType, "must be a mapping, not null; fill in the entry or remove it")
 			return
 		}
-		if !slices.ContainsFunc(s.ListKeys, func(key string) bool { return entry.key(item, key) != noKey }) {
+		if !slices.ContainsFunc(s.ListKeys, func(key string) bool { return entry.keyValue(item, key) != noKey }) {
 			w.faultf(api.RuleRequired, "is required")
-			w.under(len(w.faults)-1, s.ListKeys[0])
+			w.addParent(len(w.faults)-1, s.ListKeys[0])
 			return
 		}
 		for j, other := range items[:i] {
-			if !slices.ContainsFunc(s.ListKeys, func(key string) bool { return entry.key(item, key) != entry.key(other, key) }) {
-				w.faultf(api.RuleValue, "has the same %s as entry %d (%q); change or remove one", strings.Join(s.ListKeys, " and "), j, entry.key(item, s.ListKeys[0]))
-				w.under(len(w.faults)-1, s.ListKeys[0])
+			if !slices.ContainsFunc(s.ListKeys, func(key string) bool { return entry.keyValue(item, key) != entry.keyValue(other, key) }) {
+				w.faultf(api.RuleValue, "has the same %s as entry %d (%q); change or remove one", strings.Join(s.ListKeys, " and "), j, entry.keyValue(item, s.ListKeys[0]))
+				w.addParent(len(w.faults)-1, s.ListKeys[0])
 				return
 			}
 		}
 	}
 }
 
-// noKey is unlike any value, even the empty one.
+// noKey stands for a key field that is absent. It differs from every real value, even the empty string.
 const noKey = "\x00"
 
-// key returns a key field of a list's entry, or its default.
-func (s *Schema) key(entry *yaml.Node, name string) string {
+// keyValue returns the value of a key field in a list entry, or else the field's default, or else noKey.
+func (s *Schema) keyValue(entry *yaml.Node, name string) string {
 	if value := node.Get(entry, name); value != nil {
 		return value.Value
 	}

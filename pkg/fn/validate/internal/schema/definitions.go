@@ -20,7 +20,7 @@ type Definition struct {
 	schemas map[string]func() *Schema
 }
 
-// Schema returns that of a served version, or nil if it cannot be read: the
+// Schema returns the schema of a served version, or nil if it cannot be read: the
 // server then refuses the definition itself.
 func (d *Definition) Schema(version string) *Schema { return d.schemas[version]() }
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// Each file is blocks between empty lines: a name on one line, and then JSON.
-// A kind's name is "APIVERSION KIND"; the others are types that kinds refer to.
+// Each file is a series of blocks, separated by empty lines. A block has a name on its first line, and then a schema
+// in JSON. The block of a kind is named "APIVERSION KIND"; the other blocks are types that kinds refer to.
 var (
 	//go:embed data/kubernetes.txt
 	kubernetesData string
@@ -25,6 +25,7 @@ type library struct {
 	kinds   []kindName // in the file's order
 }
 
+// block is one schema of a library. It is compiled on first use.
 type block struct {
 	text     string
 	compiled sync.Once
@@ -33,6 +34,7 @@ type block struct {
 
 type kindName struct{ apiVersion, kind string }
 
+// index splits the library's file into blocks on the first call, and returns l.
 func (l *library) index() *library {
 	l.indexed.Do(func() {
 		data := kubernetesData

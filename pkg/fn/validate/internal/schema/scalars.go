@@ -16,11 +16,11 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
-// fits reports whether a node has the schema's type.
-func (s *Schema) fits(n *yaml.Node) bool {
+// matchesType reports whether a node has the schema's type.
+func (s *Schema) matchesType(n *yaml.Node) bool {
 	switch {
 	case s.IntOrString:
-		return n.Tag == yaml.NodeTagString || s.whole(n)
+		return n.Tag == yaml.NodeTagString || s.isWholeNumber(n)
 	case s.isQuantity():
 		return n.Tag == yaml.NodeTagString || isNumber(n)
 	}
@@ -34,7 +34,7 @@ func (s *Schema) fits(n *yaml.Node) bool {
 	case "boolean":
 		return n.Tag == yaml.NodeTagBool
 	case "integer":
-		return s.whole(n)
+		return s.isWholeNumber(n)
 	case "number":
 		return isNumber(n)
 	}
@@ -45,8 +45,8 @@ func (s *Schema) isQuantity() bool { return !s.custom && s.Format == "quantity" 
 
 func isNumber(n *yaml.Node) bool { return n.Tag == yaml.NodeTagInt || n.Tag == yaml.NodeTagFloat }
 
-// whole takes 2.0 too, which reaches the server as 2.
-func (s *Schema) whole(n *yaml.Node) bool {
+// isWholeNumber also accepts 2.0, which reaches the server as 2.
+func (s *Schema) isWholeNumber(n *yaml.Node) bool {
 	if n.Tag != yaml.NodeTagFloat {
 		return n.Tag == yaml.NodeTagInt
 	}
@@ -54,19 +54,23 @@ func (s *Schema) whole(n *yaml.Node) bool {
 	return err == nil && (s.ignored || f == math.Trunc(f))
 }
 
-func (s *Schema) wanted() string {
+var typeDescriptions = map[string]string{
+	"object": "a mapping", "array": "a list", "string": "a string", "boolean": "true or false", "integer": "a whole number", "number": "a number",
+}
+
+// describeType words the type that the schema asks for.
+func (s *Schema) describeType() string {
 	switch {
 	case s.IntOrString:
 		return "a whole number or a string"
 	case s.isQuantity():
 		return "a quantity"
 	}
-	return map[string]string{
-		"object": "a mapping", "array": "a list", "string": "a string", "boolean": "true or false", "integer": "a whole number", "number": "a number",
-	}[s.Type]
+	return typeDescriptions[s.Type]
 }
 
-func found(n *yaml.Node) string {
+// describeNode words the type that a node has.
+func describeNode(n *yaml.Node) string {
 	switch {
 	case n.Kind == yaml.MappingNode:
 		return "a mapping"
@@ -82,34 +86,37 @@ func found(n *yaml.Node) string {
 	return "a string"
 }
 
-// hint returns the way out of a wrong type, where quotes are one.
-func (s *Schema) hint(n *yaml.Node) string {
+// quotingHint returns advice for a node of the wrong type, if adding or removing quotes would correct it.
+func (s *Schema) quotingHint(n *yaml.Node) string {
 	_, err := strconv.ParseFloat(n.Value, 64)
+	spellsNumber := err == nil && (s.Type == "integer" || s.Type == "number")
+	spellsBoolean := s.Type == "boolean" && (n.Value == "true" || n.Value == "false")
 	switch {
 	case s.Type == "string" && n.Kind == yaml.ScalarNode:
 		return "; put it in quotes"
-	case n.Tag == yaml.NodeTagString && (err == nil && (s.Type == "integer" || s.Type == "number") || s.Type == "boolean" && (n.Value == "true" || n.Value == "false")):
+	case n.Tag == yaml.NodeTagString && (spellsNumber || spellsBoolean):
 		return "; remove the quotes"
 	}
 	return ""
 }
 
-func (w *walker) scalar(s *Schema, n *yaml.Node) {
+func (w *walker) checkScalar(s *Schema, n *yaml.Node) {
+	enumApplies := len(s.Enum) > 0 && (s.custom || n.Value != "")
 	switch {
-	case len(s.Enum) > 0 && (s.custom || n.Value != "") && !slices.ContainsFunc(s.Enum, func(choice any) bool { return equal(choice, n) }):
+	case enumApplies && !slices.ContainsFunc(s.Enum, func(choice any) bool { return equalsEnumValue(choice, n) }):
 		choices := make([]string, len(s.Enum))
 		for i, choice := range s.Enum {
 			choices[i] = fmt.Sprint(choice)
 		}
 		w.faultf(api.RuleValue, "%q is not allowed; %s", n.Value, names.Choices(n.Value, choices))
 	case n.Tag == yaml.NodeTagString:
-		w.text(s, n.Value)
+		w.checkString(s, n.Value)
 	case isNumber(n):
-		w.number(s, n.Value)
+		w.checkNumber(s, n.Value)
 	}
 }
 
-func equal(choice any, n *yaml.Node) bool {
+func equalsEnumValue(choice any, n *yaml.Node) bool {
 	switch choice := choice.(type) {
 	case string:
 		return n.Tag == yaml.NodeTagString && n.Value == choice
@@ -122,7 +129,7 @@ func equal(choice any, n *yaml.Node) bool {
 	return false
 }
 
-func (w *walker) text(s *Schema, text string) {
+func (w *walker) checkString(s *Schema, text string) {
 	switch {
 	case s.isQuantity():
 		if _, err := resource.ParseQuantity(strings.TrimSpace(text)); err != nil {
@@ -137,7 +144,7 @@ func (w *walker) text(s *Schema, text string) {
 	case s.pattern != nil && s.pattern() != nil && !s.pattern().MatchString(text):
 		w.faultf(api.RuleValue, "must match %s", s.Pattern)
 	case s.MinLength > 0 || s.MaxLength != nil:
-		w.count(utf8.RuneCountInString(text), s.MinLength, s.MaxLength, "characters")
+		w.checkCount(utf8.RuneCountInString(text), s.MinLength, s.MaxLength, "characters")
 	}
 }
 
@@ -158,20 +165,20 @@ func isBase64(text string) bool {
 	return padding <= 2 && (digits+padding)%4 == 0
 }
 
-func (w *walker) number(s *Schema, text string) {
+func (w *walker) checkNumber(s *Schema, text string) {
 	f, err := strconv.ParseFloat(text, 64)
 	switch {
 	case err != nil:
 	case s.Minimum != nil && s.ExclusiveMinimum && f <= *s.Minimum:
-		w.faultf(api.RuleValue, "must be more than %s", plain(*s.Minimum))
+		w.faultf(api.RuleValue, "must be more than %s", formatNumber(*s.Minimum))
 	case s.Minimum != nil && f < *s.Minimum:
-		w.faultf(api.RuleValue, "must be at least %s", plain(*s.Minimum))
+		w.faultf(api.RuleValue, "must be at least %s", formatNumber(*s.Minimum))
 	case s.Maximum != nil && s.ExclusiveMaximum && f >= *s.Maximum:
-		w.faultf(api.RuleValue, "must be less than %s", plain(*s.Maximum))
+		w.faultf(api.RuleValue, "must be less than %s", formatNumber(*s.Maximum))
 	case s.Maximum != nil && f > *s.Maximum:
-		w.faultf(api.RuleValue, "must be at most %s", plain(*s.Maximum))
+		w.faultf(api.RuleValue, "must be at most %s", formatNumber(*s.Maximum))
 	case s.Format == "int32" && !s.custom && (f > math.MaxInt32 || f < math.MinInt32):
-		// An apply keeps the low 32 bits, and validates what is left.
+		// Server-side apply keeps the low 32 bits, and validates what is left.
 		if s.IntOrString {
 			w.faultf(api.RuleValue, "does not fit in 32 bits; the most is %d", math.MaxInt32)
 			return
@@ -182,9 +189,9 @@ func (w *walker) number(s *Schema, text string) {
 	}
 }
 
-func plain(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
+func formatNumber(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
 
-func (w *walker) count(count, least int, most *int, what string) {
+func (w *walker) checkCount(count, least int, most *int, what string) {
 	switch {
 	case count < least:
 		w.faultf(api.RuleValue, "has %d %s, and needs at least %d", count, what, least)

@@ -15,7 +15,7 @@ import (
 // Schema is the part of an OpenAPI schema that validation reads. It is safe for
 // concurrent use.
 type Schema struct {
-	Ref    string `json:"$ref"` // a block of the embedded data
+	Ref    string `json:"$ref"` // the name of a block in the embedded data
 	Type   string `json:"type"`
 	Format string `json:"format"`
 
@@ -53,24 +53,24 @@ type Schema struct {
 	Embedded        bool     `json:"x-kubernetes-embedded-resource"`
 	ListType        string   `json:"x-kubernetes-list-type"`
 	ListKeys        []string `json:"x-kubernetes-list-map-keys"`
-	// StatusSubresource is ours, and set on a root whose status an apply ignores.
+	// StatusSubresource is Keelson's own keyword. It marks the schema of a kind whose status server-side apply ignores.
 	StatusSubresource bool `json:"statusSubresource"`
-	// Unsigned is ours too, and set on an int32 that the server refuses if negative.
+	// Unsigned is also Keelson's own keyword. It marks an int32 that the server refuses if negative.
 	Unsigned bool `json:"unsigned"`
 
 	traits
 	// onlyRequires marks a branch that says nothing but which fields must be there.
 	onlyRequires bool
-	pattern      func() *regexp.Regexp
-	target       func() *Schema
+	pattern      func() *regexp.Regexp // compiles Pattern on first use
+	target       func() *Schema        // loads the schema that Ref names on first use
 }
 
 // traits are handed down from a schema to those within it.
 type traits struct {
-	// custom is set where the server validates by the schema. A built-in kind is
+	// custom is set for a custom resource, which the server validates by its schema. A built-in kind is
 	// decoded into Go types instead, which take null and "" as absent.
 	custom bool
-	// open allows unknown fields. An apply does so everywhere below a field that preserves them.
+	// open allows unknown fields. Server-side apply allows them everywhere below a field that preserves them.
 	open bool
 	// ignored is set where the server checks the types, and then drops the value.
 	ignored bool
@@ -84,7 +84,7 @@ func (s *Schema) resolved() *Schema {
 	return s
 }
 
-// compile reads a schema. A custom one must be that of a whole object.
+// compile parses a schema from JSON. If custom is set, the schema must describe a whole custom resource.
 func compile(text []byte, custom bool) (*Schema, error) {
 	s := new(Schema)
 	if err := json.Unmarshal(text, s); err != nil {
@@ -96,16 +96,18 @@ func compile(text []byte, custom bool) (*Schema, error) {
 	return s, s.prepare(traits{custom: custom}, s)
 }
 
+// addObjectFields declares apiVersion, kind and metadata, which every object has and a CRD need not list.
 func (s *Schema) addObjectFields() {
 	if len(s.Properties) == 0 {
-		s.PreserveUnknown, s.Properties = true, map[string]*Schema{}
+		s.PreserveUnknown = true
+		s.Properties = map[string]*Schema{}
 	}
 	s.Properties["apiVersion"], s.Properties["kind"] = &Schema{Type: "string"}, &Schema{Type: "string"}
 	s.Properties["metadata"] = &Schema{Ref: "metadata"}
 }
 
-// prepare derives what checking needs. The shape declares the value's fields and
-// defaults: it is s itself, except in a branch of allOf, anyOf or oneOf.
+// prepare fills in the derived fields of s and of the schemas within it. shape is the schema that declares the
+// value's fields and defaults: s itself, except in a branch of allOf, anyOf or oneOf, where it lies outside the branch.
 func (s *Schema) prepare(t traits, shape *Schema) error {
 	if s == nil {
 		return nil
@@ -149,10 +151,10 @@ func (s *Schema) prepare(t traits, shape *Schema) error {
 			}
 		}
 	}
-	return s.prepareWithin(t, shape)
+	return s.prepareChildren(t, shape)
 }
 
-func (s *Schema) prepareWithin(t traits, shape *Schema) error {
+func (s *Schema) prepareChildren(t traits, shape *Schema) error {
 	for name, field := range s.Properties {
 		if field == nil {
 			return fmt.Errorf("the property %s has no schema", name)

@@ -10,12 +10,12 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// blame returns where a person wrote what is at a path of keys and list indexes
-// in an object, and the words for it that start a finding.
-func blame(o *krm.Object, path []string) (at api.Origin, subject string) {
-	// Copied nodes keep their lines, also where a patch has moved them in a list.
+// locate returns where a person wrote the field at a path of keys and list indexes, which may
+// be in a patch, and the subject that starts a finding, such as "Service/web: spec.ports[0]".
+func locate(o *krm.Object, path []string) (at api.Origin, subject string) {
 	at = api.Origin{File: o.Origin.File, Line: o.Origin.Line, Field: o.Origin.Field}
-	copied := o.Node.Line > 0
+	// Nodes copied from a source file keep their lines, even where a patch has moved them within a list.
+	fromSource := o.Node.Line > 0
 	var spelled strings.Builder
 	n := o.Node
 	for _, step := range path {
@@ -33,12 +33,13 @@ func blame(o *krm.Object, path []string) (at api.Origin, subject string) {
 			}
 			n = node.Get(n, step)
 		}
-		if copied && line > 0 {
+		if fromSource && line > 0 {
 			at.Line = line
 		}
 	}
 	id := kube.Identify(o.Node)
-	if subject = id.Kind + "/" + id.Name; len(path) > 0 {
+	subject = id.Kind + "/" + id.Name
+	if len(path) > 0 {
 		subject += ": " + strings.TrimPrefix(spelled.String(), ".")
 	}
 	address := node.Address(o.Node, path...)
