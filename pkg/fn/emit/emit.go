@@ -1,6 +1,6 @@
 // Package emit gives every object its file, gives Jobs their final names, and
-// adds the Flux Kustomizations that apply it all. The guards, which need every
-// unit and the previous output, follow in whatever runs it.
+// adds the Flux Kustomizations that apply it all. The guards are not part of it,
+// because they need every unit and the previous output: the caller runs them afterwards.
 package emit
 
 import (
@@ -18,7 +18,7 @@ import (
 // Run leaves the unit with no requests, and every object with a Path.
 func Run(_ context.Context, u *krm.Unit) error {
 	checkPipeline(u)
-	u.Objects = append(u.Objects, needs(u.Objects)...)
+	u.Objects = append(u.Objects, copiesForPrepare(u.Objects)...)
 	written := map[krm.Place][]*krm.Object{}
 	for _, o := range u.Objects {
 		if o.Request != nil {
@@ -33,9 +33,10 @@ func Run(_ context.Context, u *krm.Unit) error {
 		}
 	}
 	u.Answer("emit", func(request *krm.Object, environment *api.Environment) []*krm.Object {
-		objects := []*krm.Object{request.With(kustomization(u, environment, request.Place, written))}
-		objects[0].Path = layout.ClusterFile(request.Place)
-		objects[0].Exclusive = "rename one of them; Keelson's own is named after its config and environment"
+		kustomization := request.With(fluxKustomization(u, environment, request.Place, written[request.Place]))
+		kustomization.Path = layout.ClusterFile(request.Place)
+		kustomization.Exclusive = "rename one of them; Keelson's own is named after its config and environment"
+		objects := []*krm.Object{kustomization}
 		if len(written[request.Place]) == 0 {
 			objects = append(objects, placeholder(request))
 		}
@@ -80,6 +81,7 @@ func checkPipeline(u *krm.Unit) {
 	}
 }
 
+// placeholder returns the layout.Placeholder file for a place that has no objects.
 func placeholder(request *krm.Object) *krm.Object {
 	o := request.With(node.Map(
 		"apiVersion", "kustomize.config.k8s.io/v1beta1",

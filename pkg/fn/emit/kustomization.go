@@ -15,8 +15,8 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// kustomization returns the Flux Kustomization that applies a place.
-func kustomization(u *krm.Unit, environment *api.Environment, place krm.Place, written map[krm.Place][]*krm.Object) *yaml.Node {
+// fluxKustomization returns the Flux Kustomization that applies the objects of a place.
+func fluxKustomization(u *krm.Unit, environment *api.Environment, place krm.Place, objects []*krm.Object) *yaml.Node {
 	platform := u.Shared.Platform
 	flux := platform.Account(place.Account).Flux
 	spec := node.Map(
@@ -26,33 +26,33 @@ func kustomization(u *krm.Unit, environment *api.Environment, place krm.Place, w
 		"timeout", environment.Timeout.String(),
 		"prune", true,
 		"wait", true,
-		// So that renaming a config or an environment deletes no workload.
+		// With Orphan, renaming a config or an environment deletes no workload.
 		"deletionPolicy", "Orphan")
 	if environment.PreviewOf != nil {
-		node.Set(spec, node.String("Delete"), "deletionPolicy") // it goes with its branch
+		node.Set(spec, node.String("Delete"), "deletionPolicy") // A preview's workloads go when its branch does.
 	}
 	if before, ok := stageBefore(environment, place); ok {
 		node.Set(spec, node.Seq(node.Map("name", layout.KustomizationName(before))), "dependsOn")
 	}
-	if checks := nestedChecks(written[place]); len(checks.Content) > 0 {
+	if checks := nestedHealthChecks(objects); len(checks.Content) > 0 {
 		node.Set(spec, checks, "healthCheckExprs")
 	}
 	if place.Stage == krm.Prepare {
-		// It runs for each new revision, ahead of deploy. On a timer it would also
-		// take back the objects that both have, which deploy could then not prune.
+		// The prepare stage runs for each new revision, ahead of deploy. If it also ran on a timer, it would
+		// take back ownership of the objects that both stages have, and deploy could then not prune them.
 		node.Set(spec, node.String("8760h"), "interval")
 		node.Set(spec, node.String(flux.Interval), "retryInterval")
 	}
-	if slices.ContainsFunc(written[place], func(o *krm.Object) bool { return kube.Encrypted(o.Node) }) {
+	if slices.ContainsFunc(objects, func(o *krm.Object) bool { return kube.Encrypted(o.Node) }) {
 		node.Set(spec, node.Map("provider", "sops", "secretRef", node.Map("name", flux.DecryptionSecret)), "decryption")
 	}
-	k := node.Map(
+	kustomization := node.Map(
 		"apiVersion", fluxapi.KustomizeVersion,
 		"kind", "Kustomization",
 		"metadata", node.Map("name", layout.KustomizationName(place), "namespace", flux.Namespace),
 		"spec", spec)
-	recordOf(u, environment, place).Write(k)
-	return k
+	recordOf(u, environment, place).Write(kustomization)
+	return kustomization
 }
 
 // stageBefore returns the stage in the same account that a place waits for.
@@ -69,8 +69,9 @@ func stageBefore(environment *api.Environment, place krm.Place) (krm.Place, bool
 	return before, false
 }
 
+// recordOf returns what a place's Kustomization records about it, such as the versions that were rendered.
 func recordOf(u *krm.Unit, environment *api.Environment, place krm.Place) record.Record {
-	r := record.Record{Place: place, Retired: retired(environment, place.Account), Preview: environment.PreviewOf != nil, Versions: map[string]*api.Release{}}
+	r := record.Record{Place: place, Retired: isRetired(environment, place.Account), Preview: environment.PreviewOf != nil, Versions: map[string]*api.Release{}}
 	for _, a := range environment.Required {
 		if current := u.Lock.Current(environment.Name, a.Reference); current != nil && !r.Retired {
 			r.Versions[a.Reference] = current
@@ -79,13 +80,14 @@ func recordOf(u *krm.Unit, environment *api.Environment, place krm.Place) record
 	return r
 }
 
-// retired reports whether all that an environment had in an account is retired.
-func retired(environment *api.Environment, account string) bool {
-	some, all := false, true
+// isRetired reports whether an environment is retired, or has resources in the account and all of them are.
+func isRetired(environment *api.Environment, account string) bool {
+	hasResources, allRetired := false, true
 	for _, r := range environment.Resources {
 		if slices.Contains(r.Spec.Locations.Accounts, account) {
-			some, all = true, all && r.Retired
+			hasResources = true
+			allRetired = allRetired && r.Retired
 		}
 	}
-	return environment.Retired || some && all
+	return environment.Retired || hasResources && allRetired
 }

@@ -11,14 +11,14 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// needs returns, for the prepare stage, copies of the objects that its Jobs
+// copiesForPrepare returns, for the prepare stage, copies of the objects that its Jobs
 // cannot start without. They are copied, not moved: Flux would prune an object
 // that left deploy before prepare had taken it over.
-func needs(objects []*krm.Object) []*krm.Object {
+func copiesForPrepare(objects []*krm.Object) []*krm.Object {
 	jobs := map[krm.Place][]*yaml.Node{}
 	var places []krm.Place
 	for _, o := range objects {
-		// Also those that are not due, so that a rollback does not change the copies.
+		// Jobs that are not due count too, so that a rollback does not change the copies.
 		if o.Place.Stage == krm.Prepare && o.Request == nil {
 			if jobs[o.Place] == nil {
 				places = append(places, o.Place)
@@ -30,35 +30,39 @@ func needs(objects []*krm.Object) []*krm.Object {
 	for _, place := range places {
 		deploy := place
 		deploy.Stage = krm.Deploy
-		offered := slices.DeleteFunc(slices.Clone(objects), func(o *krm.Object) bool {
+		candidates := slices.DeleteFunc(slices.Clone(objects), func(o *krm.Object) bool {
 			return o.Place != deploy || o.Request != nil || o.Withheld != ""
 		})
-		for _, o := range neededBy(jobs[place], offered) {
-			c := o.With(node.Copy(o.Node))
-			if c.Place = place; !kube.Frozen(c.Node) {
-				kube.SetAnnotation(c.Node, kube.AnnotationPrune, "disabled")
+		for _, o := range neededBy(jobs[place], candidates) {
+			copied := o.With(node.Copy(o.Node))
+			copied.Place = place
+			if !kube.Frozen(copied.Node) {
+				kube.SetAnnotation(copied.Node, kube.AnnotationPrune, "disabled")
 			}
-			copies = append(copies, c)
+			copies = append(copies, copied)
 		}
 	}
 	return copies
 }
 
-// name is an object's kind, namespace and name, as references give them.
-type name [3]string
+// objectKey identifies an object the way that other objects refer to it, which is without its API group.
+type objectKey struct{ kind, namespace, name string }
 
-func neededBy(jobs []*yaml.Node, offered []*krm.Object) []*krm.Object {
-	wanted := map[name]bool{}
+// neededBy returns the candidates that the Jobs need, directly or through other candidates.
+func neededBy(jobs []*yaml.Node, candidates []*krm.Object) []*krm.Object {
+	wanted := map[objectKey]bool{}
 	for _, job := range jobs {
-		wanted[name{"ServiceAccount", kube.Identify(job).Namespace, cmp.Or(node.Text(kube.PodTemplate(job), "spec", "serviceAccountName"), "default")}] = true
+		serviceAccount := cmp.Or(node.Text(kube.PodTemplate(job), "spec", "serviceAccountName"), "default")
+		wanted[objectKey{"ServiceAccount", kube.Identify(job).Namespace, serviceAccount}] = true
 		addReferences(wanted, job)
 	}
 	var needed []*krm.Object
 	for found := true; found; {
 		found = false
-		for _, o := range offered {
+		for _, o := range candidates {
 			if !slices.Contains(needed, o) && provides(o.Node, wanted) {
-				needed, found = append(needed, o), true
+				needed = append(needed, o)
+				found = true
 				addReferences(wanted, o.Node)
 			}
 		}
@@ -66,24 +70,25 @@ func neededBy(jobs []*yaml.Node, offered []*krm.Object) []*krm.Object {
 	return needed
 }
 
-func addReferences(wanted map[name]bool, object *yaml.Node) {
+func addReferences(wanted map[objectKey]bool, object *yaml.Node) {
 	namespace := kube.Identify(object).Namespace
-	wanted[name{"Namespace", "", namespace}] = true
+	wanted[objectKey{"Namespace", "", namespace}] = true
 	for _, r := range kube.References(object) {
-		wanted[name{r.Kind, namespace, r.Name}], wanted[name{r.Kind, "", r.Name}] = true, true
+		wanted[objectKey{r.Kind, namespace, r.Name}] = true
+		wanted[objectKey{r.Kind, "", r.Name}] = true // The kind may be cluster-scoped.
 	}
 }
 
-// provides reports whether an object is, makes or empowers one that is wanted.
-func provides(object *yaml.Node, wanted map[name]bool) bool {
+// provides reports whether an object is wanted itself, makes a wanted Secret, or binds a role to a wanted subject.
+func provides(object *yaml.Node, wanted map[objectKey]bool) bool {
 	id := kube.Identify(object)
 	if secret, ok := kube.MadeSecret(object); ok {
-		return wanted[name{secret.Kind, id.Namespace, secret.Name}]
+		return wanted[objectKey{secret.Kind, id.Namespace, secret.Name}]
 	}
 	if id.Kind == "RoleBinding" || id.Kind == "ClusterRoleBinding" {
 		return slices.ContainsFunc(node.Items(node.Get(object, "subjects")), func(subject *yaml.Node) bool {
-			return wanted[name{node.Text(subject, "kind"), cmp.Or(node.Text(subject, "namespace"), id.Namespace), node.Text(subject, "name")}]
+			return wanted[objectKey{node.Text(subject, "kind"), cmp.Or(node.Text(subject, "namespace"), id.Namespace), node.Text(subject, "name")}]
 		})
 	}
-	return wanted[name{id.Kind, id.Namespace, id.Name}]
+	return wanted[objectKey{id.Kind, id.Namespace, id.Name}]
 }

@@ -11,9 +11,10 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// pin is an annotation that says what a nested object should come to run, with
-// the CEL that tells whether it has applied that, and whether it has tried to.
-type pin struct{ annotation, applied, attempted string }
+// versionProbe is an annotation that names the commit or chart that a nested object should run, with two CEL
+// expressions: whether the object has applied that version, and whether it has tried to. A nested object is
+// a Flux Kustomization or HelmRelease among the objects of a place.
+type versionProbe struct{ annotation, applied, attempted string }
 
 const (
 	wantedCommit = "metadata.annotations['" + kube.AnnotationCommit + "']"
@@ -22,42 +23,44 @@ const (
 
 var nestedKinds = []struct {
 	apiVersion, name string
-	pins             []pin
+	probes           []versionProbe
 }{
-	{fluxapi.KustomizeVersion, "Kustomization", []pin{{
+	{fluxapi.KustomizeVersion, "Kustomization", []versionProbe{{
 		kube.AnnotationCommit,
 		"has(status.lastAppliedRevision) && status.lastAppliedRevision.endsWith(" + wantedCommit + ")",
 		"has(status.lastAttemptedRevision) && status.lastAttemptedRevision.endsWith(" + wantedCommit + ")",
 	}}},
-	{fluxapi.HelmVersion, "HelmRelease", []pin{releasePin(kube.AnnotationCommit, isOfCommit), releasePin(kube.AnnotationChart, isOfChart)}},
+	{fluxapi.HelmVersion, "HelmRelease", []versionProbe{helmReleaseProbe(kube.AnnotationCommit, matchesCommit), helmReleaseProbe(kube.AnnotationChart, matchesChart)}},
 }
 
-// releasePin judges a HelmRelease by the chart version that it reports.
-func releasePin(annotation string, matches func(version string) string) pin {
-	return pin{
+// helmReleaseProbe judges a HelmRelease by the chart version that it reports.
+func helmReleaseProbe(annotation string, matches func(version string) string) versionProbe {
+	return versionProbe{
 		annotation,
 		"has(status.history) && size(status.history) > 0 && " + matches("status.history[0].chartVersion"),
 		"has(status.lastAttemptedRevision) && " + matches("status.lastAttemptedRevision"),
 	}
 }
 
+// matchesCommit returns CEL that tests whether a chart version was built from the wanted commit.
 // The version of a chart from git holds the first twelve characters of its commit.
-func isOfCommit(version string) string {
+func matchesCommit(version string) string {
 	return version + ".contains(" + wantedCommit + ".substring(0, 12))"
 }
 
-// Flux replaces a version's build metadata: from a registry by twelve characters of
-// the digest, and with valuesFiles by a counter. Doing so drops a leading v.
-func isOfChart(version string) string {
+// matchesChart returns CEL that tests whether a chart version is that of the wanted chart. Flux replaces a
+// version's build metadata: by twelve characters of the digest for a chart from a registry, and by a counter
+// for a chart with valuesFiles. Doing so drops a leading v.
+func matchesChart(version string) string {
 	return "(" + wantedChart + ".contains(':') ? " + version + ".endsWith('+' + " + wantedChart + ".split(':')[1].substring(0, 12)) : " +
 		"[" + version + ", 'v' + " + version + "].exists(v, v == " + wantedChart + " || v == 'v' + " + wantedChart +
 		" || has(spec.chart.spec.valuesFiles) && v.startsWith(" + wantedChart + ".split('+')[0] + '+')))"
 }
 
-// nestedChecks makes Flux wait until nested objects have applied their commit or chart.
-// They read it from the object, since a Kustomization's own spec may reach the
-// cluster later than the objects that it applies.
-func nestedChecks(objects []*krm.Object) *yaml.Node {
+// nestedHealthChecks returns the healthCheckExprs that make Flux wait until nested objects have applied their
+// commit or chart. The expressions read the wanted version from the nested object's annotation, since the outer
+// Kustomization's own spec may reach the cluster later than the objects that it applies.
+func nestedHealthChecks(objects []*krm.Object) *yaml.Node {
 	const (
 		ready   = "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')"
 		stalled = "has(status.conditions) && status.conditions.exists(c, c.type == 'Stalled' && c.status == 'True')"
@@ -65,13 +68,14 @@ func nestedChecks(objects []*krm.Object) *yaml.Node {
 	checks := node.Seq()
 	for _, kind := range nestedKinds {
 		current, failed := ready, stalled
-		for _, p := range kind.pins {
-			if slices.ContainsFunc(objects, func(o *krm.Object) bool {
-				return node.Text(o.Node, "kind") == kind.name && kube.Annotation(o.Node, p.annotation) != ""
-			}) {
-				unpinned := "!has(metadata.annotations) || !('" + p.annotation + "' in metadata.annotations)"
-				current += " && (" + unpinned + " || " + p.applied + ")"
-				failed += " && (" + unpinned + " || " + p.attempted + ")"
+		for _, probe := range kind.probes {
+			isAnnotated := func(o *krm.Object) bool {
+				return node.Text(o.Node, "kind") == kind.name && kube.Annotation(o.Node, probe.annotation) != ""
+			}
+			if slices.ContainsFunc(objects, isAnnotated) {
+				unannotated := "!has(metadata.annotations) || !('" + probe.annotation + "' in metadata.annotations)"
+				current += " && (" + unannotated + " || " + probe.applied + ")"
+				failed += " && (" + unannotated + " || " + probe.attempted + ")"
 			}
 		}
 		if current != ready {

@@ -37,12 +37,13 @@ func Run(_ context.Context, u *krm.Unit) error {
 	return nil
 }
 
-// deployable is false for the documents that are about the package.
+// deployable is false for the documents that only describe the package: Kptfiles, local
+// configuration, and kustomize's own files, which also get a finding.
 func deployable(u *krm.Unit, at api.Origin, root *yaml.Node) bool {
 	name := path.Base(at.File)
 	if name == "kustomization.yaml" || name == "kustomization.yml" || strings.HasPrefix(node.Text(root, "apiVersion"), "kustomize.config.k8s.io/") {
 		if kube.Identify(root).Group == kube.GroupKustomize {
-			return true
+			return true // This is a Flux Kustomization, whatever its file is called.
 		}
 		u.Warnf(at, "a package is every manifest in its folder, and this file is not applied; to have kustomize build it, use k8s/kustomize@v1, or else list it in .krmignore")
 		for key := range node.Fields(root) {
@@ -56,7 +57,7 @@ func deployable(u *krm.Unit, at api.Origin, root *yaml.Node) bool {
 	return name != "Kptfile" && (local == "" || local == "false")
 }
 
-// withVariables returns the package's documents with its setters set.
+// withVariables returns the package's documents with the resource's variables applied, or nil if a variable is invalid.
 func withVariables(u *krm.Unit, r *api.Resource, filler *manifest.Filler) []*yaml.Node {
 	roots := make([]*yaml.Node, len(r.Manifests))
 	for i, m := range r.Manifests {
@@ -72,7 +73,7 @@ func withVariables(u *krm.Unit, r *api.Resource, filler *manifest.Filler) []*yam
 	}
 	var variables []setters.Variable
 	for _, v := range r.Spec.Variables {
-		variable, ok := evaluate(u, v, filler)
+		variable, ok := renderVariable(u, v, filler)
 		if !ok {
 			return nil
 		}
@@ -97,8 +98,8 @@ func withVariables(u *krm.Unit, r *api.Resource, filler *manifest.Filler) []*yam
 	return roots
 }
 
-// evaluate renders a variable, which in a templated resource may come from the values.
-func evaluate(u *krm.Unit, v *api.Variable, filler *manifest.Filler) (setters.Variable, bool) {
+// renderVariable renders a variable's value, which in a templated resource may be a template itself.
+func renderVariable(u *krm.Unit, v *api.Variable, filler *manifest.Filler) (setters.Variable, bool) {
 	value := node.String(v.Value)
 	if v.ListValues != nil {
 		value = node.Seq()
@@ -110,12 +111,13 @@ func evaluate(u *krm.Unit, v *api.Variable, filler *manifest.Filler) (setters.Va
 		return setters.Variable{}, false
 	}
 	variable := setters.Variable{Name: v.Name, Value: node.Text(value), IsList: node.IsSeq(value)}
-	flat := !node.IsMap(value)
+	isFlat := !node.IsMap(value)
 	for _, item := range node.Items(value) {
-		variable.List, flat = append(variable.List, node.Text(item)), flat && item.Kind == yaml.ScalarNode
+		variable.List = append(variable.List, node.Text(item))
+		isFlat = isFlat && item.Kind == yaml.ScalarNode
 	}
-	if !flat {
+	if !isFlat {
 		u.Errorf(v.Origin, "a variable is a value or a list of values; for a mapping, use a template in the manifest")
 	}
-	return variable, flat
+	return variable, isFlat
 }

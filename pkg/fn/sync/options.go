@@ -19,19 +19,20 @@ var (
 	logLevels   = []string{"trace", "debug", "info", "warn", "error", "fatal", "panic"}
 )
 
-func option(key string) api.Origin { return api.Origin{File: "functionConfig"}.At("data", key) }
+func optionOrigin(key string) api.Origin { return api.Origin{File: "functionConfig"}.At("data", key) }
 
-// configure applies the options of SEEK's function.
+// configure applies the options, which are those of SEEK's kpt function for ClusterPackages.
 func configure(s *vendoring.Sync, options map[string]string, findings *api.Findings) {
 	if level := options["logLevel"]; level != "" && !slices.Contains(logLevels, level) {
-		findings.Errorf(option("logLevel"), "unknown level %q; %s", level, names.Choices(level, logLevels))
+		findings.Errorf(optionOrigin("logLevel"), "unknown level %q; %s", level, names.Choices(level, logLevels))
 	}
 	s.KeyFile = keyFile(options, findings)
 	keep, err := strconv.ParseBool(cmp.Or(options["keepCache"], strconv.FormatBool(options["cacheDir"] != "")))
 	if err != nil {
-		findings.Errorf(option("keepCache"), "%q is neither true nor false", options["keepCache"])
+		findings.Errorf(optionOrigin("keepCache"), "%q is neither true nor false", options["keepCache"])
 	}
-	if s.Cache = (git.Cache{Folder: options["cacheDir"], ReadOnly: !keep}); keep && s.Cache.Folder == "" {
+	s.Cache = git.Cache{Folder: options["cacheDir"], ReadOnly: !keep}
+	if keep && s.Cache.Folder == "" {
 		s.Cache = vendoring.UserCache()
 	}
 }
@@ -45,22 +46,22 @@ func keyFile(options map[string]string, findings *api.Findings) string {
 		file = cmp.Or(file, "~/.ssh/id_rsa")
 	case "sshAgent":
 		if os.Getenv("SSH_AUTH_SOCK") == "" {
-			findings.Errorf(option("authMethod"), "sshAgent needs SSH_AUTH_SOCK; start an agent, and pass its socket to the function")
+			findings.Errorf(optionOrigin("authMethod"), "sshAgent needs SSH_AUTH_SOCK; start an agent, and pass its socket to the function")
 		}
 	case "keySecret":
-		findings.Errorf(option("authMethod"), "keySecret is not supported, as keelson does not call AWS; save the key with "+
+		findings.Errorf(optionOrigin("authMethod"), "keySecret is not supported, as keelson does not call AWS; save the key with "+
 			"`aws secretsmanager get-secret-value --secret-id ID --query SecretString --output text > FILE`, "+
 			"then set authMethod=keyFile and gitKeyFile=FILE, or KEELSON_SSH_KEY=FILE")
 		return ""
 	default:
-		findings.Errorf(option("authMethod"), "unknown method %q; %s", method, names.Choices(method, authMethods))
+		findings.Errorf(optionOrigin("authMethod"), "unknown method %q; %s", method, names.Choices(method, authMethods))
 	}
 	if options["gitKeySecretID"] != "" {
-		findings.Warnf(option("gitKeySecretID"), "this has no effect, as keelson does not call AWS; remove it")
+		findings.Warnf(optionOrigin("gitKeySecretID"), "this has no effect, as keelson does not call AWS; remove it")
 	}
 	if file != "" {
 		if err := gitremote.CheckKeyFile(file); err != nil {
-			findings.Errorf(option("gitKeyFile"), "%v", err)
+			findings.Errorf(optionOrigin("gitKeyFile"), "%v", err)
 		}
 	}
 	return file

@@ -21,7 +21,7 @@ import (
 )
 
 // New returns the function, for a host to run alone, and the keys of its options.
-// It reads local packages from folder, and the others from their git remotes.
+// The function reads local packages from folder, and the others from their git remotes.
 func New(folder string) (f krm.Func, options []string) {
 	return func(ctx context.Context, u *krm.Unit) error {
 		absolute, err := filepath.Abs(folder)
@@ -45,7 +45,7 @@ func run(ctx context.Context, s vendoring.Sync, u *krm.Unit) error {
 	for _, o := range u.Objects {
 		if api.IsClusterPackages(o.Node) {
 			lists = append(lists, api.ParseClusterPackages(o.Origin.File, node.WithoutLines(o.Node), &u.Findings))
-			// Only kpt 1 sets this, and it cannot read the Kptfile that older hosts expect.
+			// Only kpt 1 sets this annotation, and kpt 1 cannot read the form of Kptfile that kpt 0.x expects.
 			s.OldKpt = kube.Annotation(o.Node, kioutil.PathAnnotation) == ""
 		} else if folder := path.Dir(o.Origin.File); path.Base(o.Origin.File) == "Kptfile" {
 			records[folder] = vendoring.ReadRecord(folder, o.Node)
@@ -58,24 +58,26 @@ func run(ctx context.Context, s vendoring.Sync, u *krm.Unit) error {
 	if err != nil || u.Has(api.Error) {
 		return err
 	}
-	earlier, writers := map[string]bool{}, map[string]*vendoring.Package{}
+	syncedBefore := map[string]bool{}                // the files that the last sync wrote, which are replaced
+	packageByFile := map[string]*vendoring.Package{} // the package that writes each file in this sync
 	for _, p := range slices.Concat(packages...) {
 		for _, file := range records[p.Folder].Files {
-			earlier[file] = true
+			syncedBefore[file] = true
 		}
 		for _, file := range p.Files {
-			writers[p.Target(file)] = p
+			packageByFile[p.Target(file)] = p
 		}
 	}
 	var result []*krm.Object
 	for _, o := range u.Objects {
-		switch p := writers[o.Origin.File]; {
+		switch p := packageByFile[o.Origin.File]; {
 		case api.IsClusterPackages(o.Node):
+			// packages has one entry for each ClusterPackages, in the order of the input.
 			for _, p := range packages[0] {
-				result = append(result, objects(p, s.OldKpt)...)
+				result = append(result, packageObjects(p, s.OldKpt)...)
 			}
 			packages = packages[1:]
-		case earlier[o.Origin.File]:
+		case syncedBefore[o.Origin.File]:
 		case p != nil:
 			u.Errorf(p.Origin, "the input has %s already, and no record that sync wrote it; leave it out of the input, or choose another baseDir", o.Origin.File)
 		default:
@@ -86,22 +88,22 @@ func run(ctx context.Context, s vendoring.Sync, u *krm.Unit) error {
 	return nil
 }
 
-// objects returns a package's documents, each annotated with its place.
-func objects(p *vendoring.Package, oldKpt bool) []*krm.Object {
+// packageObjects returns a package's documents, each annotated with its file and its index in that file.
+func packageObjects(p *vendoring.Package, oldKpt bool) []*krm.Object {
 	var all []*krm.Object
 	for _, file := range p.Files {
-		file.SecureBlocks() // the host prints them again
+		file.SecureBlocks() // The host prints the documents, so there is no chance to check the result.
 		for i, document := range file.Documents {
 			root := withComments(document)
-			place := func(key, value string) {
+			annotate := func(key, value string) {
 				kube.SetAnnotation(root, strings.TrimPrefix(key, "internal."), value)
 				if !oldKpt {
 					kube.SetAnnotation(root, key, value)
 				}
 			}
-			place(kioutil.PathAnnotation, p.Target(file))
+			annotate(kioutil.PathAnnotation, p.Target(file))
 			if len(file.Documents) > 1 || !oldKpt {
-				place(kioutil.IndexAnnotation, strconv.Itoa(i))
+				annotate(kioutil.IndexAnnotation, strconv.Itoa(i))
 			}
 			all = append(all, &krm.Object{Node: root, Origin: api.Origin{File: p.Target(file)}})
 		}
@@ -109,7 +111,7 @@ func objects(p *vendoring.Package, oldKpt bool) []*krm.Object {
 	return all
 }
 
-// withComments returns a document's root with the document's comments, as a ResourceList has no place for those.
+// withComments moves a document's own comments onto its root and returns the root, as a ResourceList holds only roots.
 func withComments(document *yaml.Node) *yaml.Node {
 	root := document.Content[0]
 	first, last := root.Content[0], root.Content[len(root.Content)-2]
