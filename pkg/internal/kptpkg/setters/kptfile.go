@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
@@ -13,7 +15,8 @@ import (
 // KptfileVersion is the only apiVersion that kpt 1 reads.
 const KptfileVersion = "kpt.dev/v1"
 
-// kpt 1 refuses a Kptfile with a field that it does not know, so these are annotations.
+// kpt 1 refuses a Kptfile with a field that it does not know, so a vendored Kptfile keeps
+// its openAPI section, and the names of the variables that templates have used, in annotations.
 const (
 	annotationOpenAPI  = "keelson.dev/setters"
 	annotationRendered = "keelson.dev/rendered-variables"
@@ -21,13 +24,18 @@ const (
 
 var kptfileFields = []string{"apiVersion", "kind", "metadata", "upstream", "upstreamLock", "info", "pipeline", "inventory", "status"}
 
-// upgrade rewrites the Kptfile for kpt 1.
-func (s *scope) upgrade() {
+// infoFields says what the fields under packageMetadata in kpt 0.x are called under info in kpt 1.
+var infoFields = []struct{ from, to string }{
+	{"shortDescription", "description"}, {"url", "site"}, {"license", "license"}, {"tags", "keywords"}, {"man", "man"},
+}
+
+// upgradeKptfile rewrites the Kptfile for kpt 1.
+func (s *scope) upgradeKptfile() {
 	root := s.kptfile.Root
 	if s.openAPI != nil {
 		text, err := node.Encode(s.openAPI)
 		if err != nil {
-			s.fail(place{file: s.kptfile.File}, "%v", err)
+			s.fail(position{file: s.kptfile.File}, "%v", err)
 		}
 		node.Delete(root, "openAPI")
 		kube.SetAnnotation(root, annotationOpenAPI, string(text))
@@ -40,11 +48,11 @@ func (s *scope) upgrade() {
 	}
 	if node.Text(root, "apiVersion") != KptfileVersion {
 		node.Set(root, node.String(KptfileVersion), "apiVersion")
-		node.Delete(root, "upstream") // its shape has changed
+		node.Delete(root, "upstream") // kpt 1 gives this field a different shape.
 		about := node.Delete(root, "packageMetadata")
-		for _, renamed := range [][2]string{{"shortDescription", "description"}, {"url", "site"}, {"license", "license"}, {"tags", "keywords"}, {"man", "man"}} {
-			if value := node.Get(about, renamed[0]); value != nil {
-				node.Set(root, value, "info", renamed[1])
+		for _, renamed := range infoFields {
+			if value := node.Get(about, renamed.from); value != nil {
+				node.Set(root, value, "info", renamed.to)
 			}
 		}
 		if email := node.Text(about, "email"); email != "" {
@@ -53,13 +61,22 @@ func (s *scope) upgrade() {
 	}
 	for key := range node.Fields(node.Copy(root)) {
 		if !slices.Contains(kptfileFields, key.Value) {
-			s.warn(place{s.kptfile.File, key.Line}, "kpt 1 has no %s in a Kptfile, so it is left out", key.Value)
+			s.warn(position{s.kptfile.File, key.Line}, "kpt 1 has no %s in a Kptfile, so it is left out", key.Value)
 			node.Delete(root, key.Value)
 		}
 	}
 	for _, function := range node.Items(node.Get(root, "pipeline", "mutators")) {
-		if name := cmp.Or(node.Text(function, "image"), node.Text(function, "exec")); !strings.Contains(name, "apply-setters") {
-			s.warn(place{s.kptfile.File, function.Line}, "sync does not run %s; if the package needs it, run kpt fn render after each sync", name)
+		if !isApplySetters(function) {
+			s.warn(position{s.kptfile.File, function.Line}, "sync does not run %s; if the package needs it, run kpt fn render after each sync", functionName(function))
 		}
 	}
+}
+
+// functionName returns the image or the executable of a function in a Kptfile's pipeline.
+func functionName(function *yaml.Node) string {
+	return cmp.Or(node.Text(function, "image"), node.Text(function, "exec"))
+}
+
+func isApplySetters(function *yaml.Node) bool {
+	return strings.Contains(functionName(function), "apply-setters")
 }

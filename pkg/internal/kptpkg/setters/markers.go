@@ -11,32 +11,34 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// anyItem stands for a list's entry in a field's path.
+// anyItem is the step in a field's path that stands for any entry of a list.
 const anyItem = "[]"
 
-// field is a value that a comment marks.
+// field is a value that has a marker: a comment that names a setter or a substitution, gives a pattern, or declares a template.
 type field struct {
-	place
+	position
 	root       *yaml.Node
 	path       []string
-	key, value *yaml.Node // key is nil in a list
+	key, value *yaml.Node // key is nil for an entry of a list
 
-	name     string // of a setter or substitution
-	pattern  string // of `# kpt-set:`
+	name     string // the setter or substitution that a marker of kpt 0.x names
+	pattern  string // the text after `# kpt-set:`
 	template *templateMarker
 }
 
+// templateMarker is a `$kpt-template` marker.
 type templateMarker struct {
-	left, right string
-	comment     *string
-	text        string // the marker within comment
+	left, right string  // the delimiters, or "" for the default
+	comment     *string // the comment that holds the marker
+	text        string  // the marker as it is written there
 }
 
+// markedFields returns the fields of a document that have a marker, parents first.
 func (s *scope) markedFields(d Document) []*field {
 	var fields []*field
 	var walk func(key, value *yaml.Node, path []string, comments ...*string)
 	walk = func(key, value *yaml.Node, path []string, comments ...*string) {
-		f := field{place: place{d.File, value.Line}, root: d.Root, key: key, value: value}
+		f := field{position: position{d.File, value.Line}, root: d.Root, key: key, value: value}
 		if key != nil {
 			f.line = key.Line
 		}
@@ -68,11 +70,12 @@ func (s *scope) markedFields(d Document) []*field {
 	return fields
 }
 
+// readMarker records in f what text, which is one line of comment, says about the field. Ordinary comments are skipped.
 func (s *scope) readMarker(f *field, comment *string, text string) {
 	if pattern, ok := strings.CutPrefix(text, "kpt-set:"); ok {
 		f.pattern = strings.TrimSpace(pattern)
-		if !reference.MatchString(f.pattern) {
-			s.warn(f.place, "this kpt-set comment names no variable, so it is ignored; write it like # kpt-set: ${name}")
+		if !placeholder.MatchString(f.pattern) {
+			s.warn(f.position, "this kpt-set comment names no variable, so it is ignored; write it like # kpt-set: ${name}")
 		}
 		return
 	}
@@ -82,7 +85,7 @@ func (s *scope) readMarker(f *field, comment *string, text string) {
 	var marker map[string]any
 	if err := json.Unmarshal([]byte(text), &marker); err != nil {
 		if strings.Contains(text, "$kpt-") || strings.Contains(text, refPrefix+"io.k8s.cli.") {
-			s.fail(f.place, `this marker is not one JSON object; write it like # {"$kpt-set":"name"}, with nothing else in the comment`)
+			s.fail(f.position, `this marker is not one JSON object; write it like # {"$kpt-set":"name"}, with nothing else in the comment`)
 		}
 		return
 	}

@@ -22,25 +22,26 @@ const (
 
 // scope is a Kptfile with the documents that it governs.
 type scope struct {
-	*run
-	kptfile   Document // without a Root for the documents that have none
+	*applier
+	kptfile   Document // has no Root in the scope of the documents that are below no Kptfile
 	documents []Document
 
-	openAPI       *yaml.Node
-	setters       map[string]*setter
-	substitutions map[string]*yaml.Node
-	configs       []*yaml.Node      // the values of apply-setters
-	seen          map[string]string // what the fields that one `# kpt-set:` name fills held before
-	rendered      map[string]bool   // the names that templates have used
+	openAPI        *yaml.Node
+	setters        map[string]*setter
+	substitutions  map[string]*yaml.Node
+	pipelineValues []*yaml.Node      // the mappings from which the pipeline's apply-setters take their values
+	formerValues   map[string]string // by name, what a field marked `# kpt-set: ${name}` held before anything was set
+	rendered       map[string]bool   // the names that templates have used
 }
 
 // setter is a name with its current value: a variable's, or else the package's default.
 type setter struct {
 	Variable
-	given      bool
+	given      bool       // whether the value comes from a variable
 	definition *yaml.Node // nil unless the Kptfile has one in the style of kpt 0.x
 }
 
+// fields returns the part of the definition that holds the setter's name and value.
 func (st *setter) fields() *yaml.Node { return node.Get(st.definition, "x-k8s-cli", "setter") }
 
 // text returns the value that fields and templates receive.
@@ -51,39 +52,45 @@ func (st *setter) text() string {
 	return st.Value
 }
 
-func (s *scope) inKptfile(n *yaml.Node) place {
+// inKptfile returns the position of a node of the openAPI section, which may be stored as text in an annotation.
+func (s *scope) inKptfile(n *yaml.Node) position {
 	if stored := node.Get(s.kptfile.Root, "metadata", "annotations", annotationOpenAPI); stored != nil {
-		return place{s.kptfile.File, stored.Line + n.Line}
+		return position{s.kptfile.File, stored.Line + n.Line}
 	}
-	return place{s.kptfile.File, n.Line}
+	return position{s.kptfile.File, n.Line}
 }
 
-// define gathers the defaults, and lays the variables over them.
-func (s *scope) define() {
-	s.setters, s.substitutions, s.rendered = map[string]*setter{}, map[string]*yaml.Node{}, map[string]bool{}
+// defineSetters gathers the defaults, and lays the variables over them.
+func (s *scope) defineSetters() {
+	s.setters = map[string]*setter{}
+	s.substitutions = map[string]*yaml.Node{}
+	s.rendered = map[string]bool{}
 	s.readOpenAPI()
 	s.readPipeline()
 	for _, name := range slices.Sorted(maps.Keys(s.variables)) {
 		st := cmp.Or(s.setters[name], &setter{})
 		wantsList := st.IsList
-		st.Variable, st.given, s.setters[name] = s.variables[name], true, st
+		st.Variable = s.variables[name]
+		st.given = true
+		s.setters[name] = st
 		if st.definition != nil {
-			s.conform(st, wantsList)
+			s.conformToDefinition(st, wantsList)
 		}
 	}
 	for _, name := range strings.Fields(kube.Annotation(s.kptfile.Root, annotationRendered)) {
 		if _, given := s.variables[name]; given {
-			s.warn(place{file: s.kptfile.File}, "sync has rendered %s into templates of this package, and those keep that value; set it in the ClusterPackages instead", name)
+			s.warn(position{file: s.kptfile.File}, "sync has rendered %s into templates of this package, and those keep that value; set it in the ClusterPackages instead", name)
 		}
 	}
 }
 
+// readOpenAPI takes the setters and substitutions of a kpt 0.x package from its Kptfile.
 func (s *scope) readOpenAPI() {
 	s.openAPI = node.Get(s.kptfile.Root, "openAPI")
 	if stored := kube.Annotation(s.kptfile.Root, annotationOpenAPI); stored != "" {
 		roots, err := node.Parse([]byte(stored))
 		if err != nil || len(roots) != 1 {
-			s.fail(place{file: s.kptfile.File}, "the annotation %s is damaged; run keelson sync", annotationOpenAPI)
+			s.fail(position{file: s.kptfile.File}, "the annotation %s is damaged; run keelson sync", annotationOpenAPI)
 			return
 		}
 		s.openAPI = roots[0]
@@ -93,7 +100,7 @@ func (s *scope) readOpenAPI() {
 	}
 	expanded, err := node.Expand(s.openAPI)
 	if err != nil {
-		s.fail(place{file: s.kptfile.File}, "%v", err)
+		s.fail(position{file: s.kptfile.File}, "%v", err)
 		return
 	}
 	*s.openAPI = *expanded
@@ -111,7 +118,7 @@ func (s *scope) readOpenAPI() {
 			s.fail(s.inKptfile(key), "the setter %s has no x-k8s-cli.setter; add that, with its name and value", name)
 			continue
 		}
-		st.Name, st.Value, st.List = name, node.Text(fields, "value"), texts(node.Get(fields, "listValues"))
+		st.Variable = Variable{Name: name, Value: node.Text(fields, "value"), List: itemTexts(node.Get(fields, "listValues"))}
 		st.IsList = len(st.List) > 0 || node.Text(definition, "type") == "array"
 		s.setters[name] = st
 		if _, given := s.variables[name]; !given && node.Text(fields, "required") == "true" && node.Text(fields, "isSet") != "true" {
@@ -123,29 +130,29 @@ func (s *scope) readOpenAPI() {
 // readPipeline takes the defaults of a kpt 1 package from its apply-setters.
 func (s *scope) readPipeline() {
 	for _, function := range node.Items(node.Get(s.kptfile.Root, "pipeline", "mutators")) {
-		if name := cmp.Or(node.Text(function, "image"), node.Text(function, "exec")); !strings.Contains(name, "apply-setters") {
+		if !isApplySetters(function) {
 			continue
 		}
-		config := node.Get(function, "configMap")
+		values := node.Get(function, "configMap")
 		for _, d := range s.documents {
 			if file := node.Text(function, "configPath"); file != "" && d.File == path.Join(path.Dir(s.kptfile.File), file) {
-				config = node.Get(d.Root, "data")
+				values = node.Get(d.Root, "data")
 			}
 		}
-		s.configs = append(s.configs, config)
-		for key, value := range node.Fields(config) {
+		s.pipelineValues = append(s.pipelineValues, values)
+		for key, value := range node.Fields(values) {
 			s.setters[key.Value] = &setter{Variable: Variable{Name: key.Value, Value: node.Text(value)}}
 		}
 	}
 }
 
-// conform gives a variable the shape that its definition asks for.
-func (s *scope) conform(st *setter, wantsList bool) {
+// conformToDefinition makes a variable a list or a single value, as its definition asks, and checks it against enumValues.
+func (s *scope) conformToDefinition(st *setter, wantsList bool) {
 	at := s.inKptfile(st.definition)
 	if wantsList && !st.IsList {
 		st.Value, st.List = "", []string{st.Value}
 	} else if !wantsList && st.IsList {
-		st.Value, st.List = s.single(st, at), nil
+		st.Value, st.List = s.singleValue(st, at), nil
 	}
 	st.IsList = wantsList
 	var choices []string
@@ -157,8 +164,8 @@ func (s *scope) conform(st *setter, wantsList bool) {
 	}
 }
 
-// single returns a setter's value for a place that holds no list.
-func (s *scope) single(st *setter, at place) string {
+// singleValue returns a setter's value where a list is not allowed.
+func (s *scope) singleValue(st *setter, at position) string {
 	switch {
 	case !st.IsList:
 		return st.text()
@@ -171,13 +178,13 @@ func (s *scope) single(st *setter, at place) string {
 	return st.List[0]
 }
 
-// record checks the variables that were used, and writes them where the package
+// storeValues checks the variables that were used, and writes them where the package
 // keeps its values, so that a later run of kpt does not undo them.
-func (s *scope) record() {
+func (s *scope) storeValues() {
 	for _, name := range slices.Sorted(maps.Keys(s.variables)) {
 		st := s.setters[name]
-		for _, config := range s.configs {
-			if value := node.Get(config, name); value != nil {
+		for _, values := range s.pipelineValues {
+			if value := node.Get(values, name); value != nil {
 				setString(value, st.configText())
 			}
 		}
@@ -185,7 +192,7 @@ func (s *scope) record() {
 			continue
 		}
 		if s.used[name] {
-			s.validate(st)
+			s.checkSchema(st)
 		}
 		fields := st.fields()
 		if st.IsList {
@@ -225,7 +232,7 @@ func quoted(value string) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: value, Style: yaml.DoubleQuotedStyle}
 }
 
-func texts(list *yaml.Node) []string {
+func itemTexts(list *yaml.Node) []string {
 	values := []string{}
 	for _, item := range node.Items(list) {
 		values = append(values, node.Text(item))

@@ -12,10 +12,11 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Substitutions that each repeat the next one grow exponentially.
+// maxSubstitution limits the bytes of a result, since substitutions that each repeat the next one grow exponentially.
 const maxSubstitution = 1 << 20
 
-var reference = regexp.MustCompile(`\$\{([^}]+)\}`)
+// placeholder matches a ${name} in a pattern.
+var placeholder = regexp.MustCompile(`\$\{([^}]+)\}`)
 
 // set changes a field if a variable for it was given.
 func (s *scope) set(f *field) {
@@ -30,28 +31,30 @@ func (s *scope) set(f *field) {
 		}
 	case st != nil:
 		s.setWhole(f, st)
-	case f.pattern != "" && f.whole() == "":
+	case f.pattern != "" && f.soleName() == "":
 		s.setPattern(f)
-	case f.pattern != "" && s.setters[f.whole()] != nil:
-		s.setWhole(f, s.setters[f.whole()])
+	case f.pattern != "" && s.setters[f.soleName()] != nil:
+		s.setWhole(f, s.setters[f.soleName()])
 	}
 }
 
-// whole returns the name in a pattern that is nothing but one reference.
-func (f *field) whole() string {
-	if m := reference.FindStringSubmatch(f.pattern); m != nil && m[0] == f.pattern {
+// soleName returns the name if the field's pattern is exactly one ${name}, and "" otherwise.
+func (f *field) soleName() string {
+	if m := placeholder.FindStringSubmatch(f.pattern); m != nil && m[0] == f.pattern {
 		return m[1]
 	}
 	return ""
 }
 
+// setWhole replaces a field's whole value, a scalar or a list, by that of a setter.
 func (s *scope) setWhole(f *field, st *setter) {
 	if !st.given {
 		return
 	}
 	s.used[st.Name] = true
-	if !node.IsSeq(f.current()) && (!st.IsList || !node.IsNull(f.current())) {
-		s.setScalar(f, s.single(st, f.place), node.Text(st.definition, "type"))
+	takesList := node.IsSeq(f.current()) || st.IsList && node.IsNull(f.current())
+	if !takesList {
+		s.setScalar(f, s.singleValue(st, f.position), node.Text(st.definition, "type"))
 		return
 	}
 	values := st.List
@@ -60,9 +63,9 @@ func (s *scope) setWhole(f *field, st *setter) {
 		// apply-setters takes a list as YAML text.
 		if roots, err := node.Parse([]byte(st.Value)); f.pattern != "" && err == nil && len(roots) == 1 && node.IsSeq(roots[0]) {
 			if slices.ContainsFunc(roots[0].Content, isCollection) {
-				s.fail(f.place, "the variable %s must be a list of single values", st.Name)
+				s.fail(f.position, "the variable %s must be a list of single values", st.Name)
 			}
-			values = texts(roots[0])
+			values = itemTexts(roots[0])
 		} else if f.pattern != "" && st.Value == "" {
 			values = nil
 		}
@@ -77,7 +80,7 @@ func isCollection(n *yaml.Node) bool { return node.IsMap(n) || node.IsSeq(n) }
 
 func (s *scope) setScalar(f *field, text, declared string) {
 	if isCollection(f.current()) {
-		s.fail(f.place, "this comment sets a single value, and marks a mapping or a list; move it to the value that it is meant for")
+		s.fail(f.position, "this comment sets a single value, and marks a mapping or a list; move it to the value that it is meant for")
 		return
 	}
 	if tag := s.tagFor(f, f.path, f.current(), text, declared); tag != yaml.NodeTagString {
@@ -90,7 +93,7 @@ func (s *scope) setScalar(f *field, text, declared string) {
 func (s *scope) setList(f *field, values []string, declared string) {
 	old := node.Items(f.current())
 	if slices.ContainsFunc(old, isCollection) {
-		s.fail(f.place, "this comment sets a list of single values, and marks a list of mappings or lists; move it to the value that it is meant for")
+		s.fail(f.position, "this comment sets a list of single values, and marks a list of mappings or lists; move it to the value that it is meant for")
 		return
 	}
 	former := quoted("")
@@ -107,7 +110,7 @@ func (s *scope) setList(f *field, values []string, declared string) {
 		}
 	}
 	replace(f.value, list)
-	// A comment on the line stays there only on the key of a block list, and on the value of a flow list.
+	// The printer keeps a line comment in place only if it is on the key of a block list, or on the value of a flow list.
 	if f.key == nil || len(values) == 0 {
 		f.value.Style = yaml.FlowStyle
 	}
@@ -132,28 +135,36 @@ func setString(n *yaml.Node, text string) {
 	if quotes != 0 && !strings.Contains(text, "\n") {
 		with.Style = quotes
 	}
-	// A block that renders a block ends in two breaks. Whoever prints it checks the result.
-	if n.Style == yaml.LiteralStyle && node.String(strings.TrimRight(text, "\n")+"\n").Style == yaml.LiteralStyle && strings.HasSuffix(text, "\n") {
+	// A literal block whose template ends by rendering another block ends in two line breaks. It stays a
+	// block if it would be safe with one break; the code that prints the document checks the result.
+	wasBlock := n.Style == yaml.LiteralStyle
+	if wasBlock && strings.HasSuffix(text, "\n") && node.String(strings.TrimRight(text, "\n")+"\n").Style == yaml.LiteralStyle {
 		with.Style = yaml.LiteralStyle
 	}
 	replace(n, with)
 }
 
+// substituted is the result of a substitution.
 type substituted struct {
 	text  string
-	given bool // a variable has a part in it
+	given bool // whether any of the text comes from a variable, and not from a default
 }
 
+// substitute evaluates a substitution of kpt 0.x. trail has the substitutions that led
+// to it, so that a cycle is found, and done has the results so far.
 func (s *scope) substitute(f *field, name string, trail []string, done map[string]substituted) (result substituted, err error) {
 	if known, ok := done[name]; ok {
 		return known, nil
 	}
-	if trail = append(trail, name); slices.Contains(trail[:len(trail)-1], name) {
+	isCycle := slices.Contains(trail, name)
+	trail = append(trail, name)
+	if isCycle {
 		return result, fmt.Errorf("substitutions refer to each other: %s; break the cycle", strings.Join(trail, " → "))
 	}
 	fields := node.Get(s.substitutions[name], "x-k8s-cli", "substitution")
-	pattern, values := node.Text(fields, "pattern"), slices.Clone(node.Items(node.Get(fields, "values")))
-	// The longer marker first, in case one starts with another.
+	pattern := node.Text(fields, "pattern")
+	values := slices.Clone(node.Items(node.Get(fields, "values")))
+	// Longer markers are replaced first, in case one marker starts with another.
 	slices.SortStableFunc(values, func(a, b *yaml.Node) int { return len(node.Text(b, "marker")) - len(node.Text(a, "marker")) })
 	var pairs []string
 	size := len(pattern)
@@ -166,7 +177,8 @@ func (s *scope) substitute(f *field, name string, trail []string, done map[strin
 		case marker == "":
 			return result, fmt.Errorf("the substitution %s has a value without a marker; add it", name)
 		case isSetter && st != nil:
-			part, s.used[st.Name] = substituted{s.single(st, f.place), st.given}, true
+			part = substituted{s.singleValue(st, f.position), st.given}
+			s.used[st.Name] = true
 		case isSubstitution && s.substitutions[inner] != nil:
 			if part, err = s.substitute(f, inner, trail, done); err != nil {
 				return result, err
@@ -174,22 +186,25 @@ func (s *scope) substitute(f *field, name string, trail []string, done map[strin
 		default:
 			return result, fmt.Errorf("the substitution %s refers to %q, which the Kptfile does not define; correct the ref", name, ref)
 		}
-		if size += strings.Count(pattern, marker) * len(part.text); size > maxSubstitution {
+		size += strings.Count(pattern, marker) * len(part.text)
+		if size > maxSubstitution {
 			return result, fmt.Errorf("the substitution %s grows beyond %d bytes; nest fewer", name, maxSubstitution)
 		}
-		pairs, result.given = append(pairs, marker, part.text), result.given || part.given
+		pairs = append(pairs, marker, part.text)
+		result.given = result.given || part.given
 	}
 	result.text = strings.NewReplacer(pairs...).Replace(pattern)
 	done[name] = result
 	return result, nil
 }
 
-// learn notes, before anything changes, the values that fields give away.
-func (s *scope) learn(fields []*field) {
-	s.seen = map[string]string{}
+// noteFormerValues notes, before anything is set, the value of each field whose pattern is a single ${name}.
+// setPattern uses these values to split a field that is otherwise ambiguous.
+func (s *scope) noteFormerValues(fields []*field) {
+	s.formerValues = map[string]string{}
 	for _, f := range fields {
-		if name := f.whole(); name != "" && f.value.Kind == yaml.ScalarNode {
-			s.seen[name] = f.value.Value
+		if name := f.soleName(); name != "" && f.value.Kind == yaml.ScalarNode {
+			s.formerValues[name] = f.value.Value
 		}
 	}
 }
@@ -199,21 +214,22 @@ func (s *scope) learn(fields []*field) {
 func (s *scope) setPattern(f *field) {
 	var given bool
 	var unknown []string
-	for _, m := range reference.FindAllStringSubmatch(f.pattern, -1) {
+	for _, m := range placeholder.FindAllStringSubmatch(f.pattern, -1) {
 		if st := s.setters[m[1]]; st == nil {
 			unknown = append(unknown, m[1])
 		} else if st.given {
-			given, s.used[st.Name] = true, true
+			given = true
+			s.used[st.Name] = true
 		}
 	}
 	if !given {
 		return
 	}
 	fill := func(parts map[string]string) string {
-		return reference.ReplaceAllStringFunc(f.pattern, func(ref string) string {
+		return placeholder.ReplaceAllStringFunc(f.pattern, func(ref string) string {
 			name := ref[2 : len(ref)-1]
 			if st := s.setters[name]; st != nil {
-				return s.single(st, f.place)
+				return s.singleValue(st, f.position)
 			}
 			return parts[name]
 		})
@@ -222,21 +238,23 @@ func (s *scope) setPattern(f *field) {
 		s.setScalar(f, fill(nil), "")
 		return
 	}
-	for _, known := range []map[string]string{nil, s.seen} {
+	// The split is unambiguous if greedy and lazy matching give the same result.
+	for _, known := range []map[string]string{nil, s.formerValues} {
 		greedy, lazy := f.split("(.*)", known), f.split("(.*?)", known)
 		if greedy != nil && fill(greedy) == fill(lazy) {
 			s.setScalar(f, fill(greedy), "")
 			return
 		}
 	}
-	s.fail(f.place, "cannot tell which part of this value is %s in %s; add a variable for that too", strings.Join(unknown, " and "), f.pattern)
+	s.fail(f.position, "cannot tell which part of this value is %s in %s; add a variable for that too", strings.Join(unknown, " and "), f.pattern)
 }
 
-// split returns each name's part of the field, or nil if that does not match the pattern.
+// split returns the part of the field's value that each name of the pattern stands for, or nil if the value
+// does not match. A name in known matches only its value there; any other name matches the wildcard.
 func (f *field) split(wildcard string, known map[string]string) map[string]string {
-	literals, references := reference.Split(f.pattern, -1), reference.FindAllStringSubmatch(f.pattern, -1)
+	literals, placeholders := placeholder.Split(f.pattern, -1), placeholder.FindAllStringSubmatch(f.pattern, -1)
 	expression := "(?s)^" + regexp.QuoteMeta(literals[0])
-	for i, m := range references {
+	for i, m := range placeholders {
 		part := wildcard
 		if text, ok := known[m[1]]; ok {
 			part = "(" + regexp.QuoteMeta(text) + ")"
@@ -252,7 +270,7 @@ func (f *field) split(wildcard string, known map[string]string) map[string]strin
 		return nil
 	}
 	parts := map[string]string{}
-	for i, m := range references {
+	for i, m := range placeholders {
 		parts[m[1]] = match[i+1]
 	}
 	return parts

@@ -4,6 +4,7 @@
 package setters
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -40,103 +41,101 @@ type Problem struct {
 	Fatal   bool
 }
 
-// Apply changes documents in place, and returns the names that a field or a
-// template has used. Of two variables with one name the later wins. A document
-// takes its definitions from the nearest Kptfile at or above it, if there is one.
-// Applying to the result renders no template a second time.
+// Apply changes the documents in place, and returns the names that a field or a template has used.
+// If two variables have the same name, the later one wins. A document takes its definitions from
+// the nearest Kptfile in its folder or above, if there is one. A second Apply on the result does
+// not render any template again.
 func Apply(documents []Document, variables []Variable) (used map[string]bool, problems []Problem) {
-	r := apply(documents, variables)
-	return r.used, r.problems
+	a := apply(documents, variables)
+	return a.used, a.problems
 }
 
 // Vendor is Apply for a package that is to be stored. It also rewrites each
 // Kptfile for kpt 1, in such a way that Apply still finds its definitions.
 func Vendor(documents []Document, variables []Variable) (used map[string]bool, problems []Problem) {
-	r := apply(documents, variables)
-	for _, s := range r.scopes {
+	a := apply(documents, variables)
+	for _, s := range a.scopes {
 		if s.kptfile.Root != nil {
-			s.upgrade()
+			s.upgradeKptfile()
 		}
 	}
-	return r.used, r.problems
+	return a.used, a.problems
 }
 
-// run is the state of one Apply.
-type run struct {
+// applier is the state that all scopes share during one call of Apply or Vendor.
+type applier struct {
 	variables map[string]Variable
 	scopes    []*scope
 	used      map[string]bool
 	problems  []Problem
 }
 
-func apply(documents []Document, variables []Variable) *run {
-	r := &run{variables: map[string]Variable{}, used: map[string]bool{}}
+func apply(documents []Document, variables []Variable) *applier {
+	a := &applier{variables: map[string]Variable{}, used: map[string]bool{}}
 	for _, v := range variables {
-		r.variables[v.Name] = v
+		a.variables[v.Name] = v
 	}
-	r.divide(documents)
-	for _, s := range r.scopes {
-		s.define()
+	a.assignScopes(documents)
+	for _, s := range a.scopes {
+		s.defineSetters()
 		var fields []*field
 		for _, d := range s.documents {
 			fields = append(fields, s.markedFields(d)...)
 		}
-		s.learn(fields)
+		s.noteFormerValues(fields)
 		for _, f := range fields {
 			s.set(f)
-			s.render(f)
+			s.renderTemplates(f)
 		}
-		s.record()
+		s.storeValues()
 	}
-	return r
+	return a
 }
 
-// divide gives each document to the scope of its Kptfile.
-func (r *run) divide(documents []Document) {
-	outside := &scope{run: r}
-	r.scopes = []*scope{outside}
+// assignScopes makes a scope for each Kptfile, and puts every other document into the scope of the nearest Kptfile.
+func (a *applier) assignScopes(documents []Document) {
+	outside := &scope{applier: a}
+	a.scopes = []*scope{outside}
 	byFolder := map[string]*scope{}
 	for _, d := range documents {
 		if !d.IsKptfile() {
 			continue
 		}
 		if byFolder[path.Dir(d.File)] != nil {
-			r.fail(place{d.File, d.Root.Line}, "this folder has two Kptfiles; keep one")
+			a.fail(position{d.File, d.Root.Line}, "this folder has two Kptfiles; keep one")
 			continue
 		}
-		s := &scope{run: r, kptfile: d}
-		byFolder[path.Dir(d.File)], r.scopes = s, append(r.scopes, s)
+		s := &scope{applier: a, kptfile: d}
+		byFolder[path.Dir(d.File)] = s
+		a.scopes = append(a.scopes, s)
 	}
 	for _, d := range documents {
 		folder := path.Dir(d.File)
 		for byFolder[folder] == nil && folder != path.Dir(folder) {
 			folder = path.Dir(folder)
 		}
-		s := byFolder[folder]
-		if s == nil {
-			s = outside
-		}
 		if !d.IsKptfile() {
+			s := cmp.Or(byFolder[folder], outside)
 			s.documents = append(s.documents, d)
 		}
 	}
 }
 
-type place struct {
+type position struct {
 	file string
 	line int
 }
 
-func (r *run) fail(at place, format string, args ...any) {
-	r.add(Problem{at.file, at.line, fmt.Sprintf(format, args...), true})
+func (a *applier) fail(at position, format string, args ...any) {
+	a.add(Problem{at.file, at.line, fmt.Sprintf(format, args...), true})
 }
 
-func (r *run) warn(at place, format string, args ...any) {
-	r.add(Problem{at.file, at.line, fmt.Sprintf(format, args...), false})
+func (a *applier) warn(at position, format string, args ...any) {
+	a.add(Problem{at.file, at.line, fmt.Sprintf(format, args...), false})
 }
 
-func (r *run) add(p Problem) {
-	if !slices.Contains(r.problems, p) {
-		r.problems = append(r.problems, p)
+func (a *applier) add(p Problem) {
+	if !slices.Contains(a.problems, p) {
+		a.problems = append(a.problems, p)
 	}
 }

@@ -17,17 +17,17 @@ import (
 
 const (
 	maxRenderDepth = 32
-	// spentMarker replaces the marker of a template whose result looks like a template again.
-	spentMarker = `{"$kpt-template":"rendered"}`
+	// renderedMarker replaces the marker of a template whose result looks like a template again.
+	renderedMarker = `{"$kpt-template":"rendered"}`
 )
 
-// render runs a marked scalar, or the scalars of a marked list.
-func (s *scope) render(f *field) {
+// renderTemplates renders a field that is marked as a template: a scalar, or each scalar of a list.
+func (s *scope) renderTemplates(f *field) {
 	if f.template == nil {
 		return
 	}
 	if node.IsMap(f.value) {
-		s.warn(f.place, "a template marker does not reach into a mapping; mark each key, and quote a value that starts with {")
+		s.warn(f.position, "a template marker does not reach into a mapping; mark each key, and quote a value that starts with {")
 	}
 	left := cmp.Or(f.template.left, "{{")
 	var visit func(n *yaml.Node)
@@ -35,7 +35,7 @@ func (s *scope) render(f *field) {
 		for _, item := range node.Items(n) {
 			visit(item)
 		}
-		// An entry with a marker of its own has its own turn.
+		// An entry that has its own marker is rendered as a separate field.
 		if n != f.value && strings.Contains(n.HeadComment+n.LineComment, `"$kpt-template"`) {
 			return
 		}
@@ -44,59 +44,59 @@ func (s *scope) render(f *field) {
 			return
 		}
 		r := renderer{scope: s, marker: f.template, budget: tmpl.NewBudget(), parsed: map[string]*tmpl.Template{}}
-		text, err := r.run(source.Value)
+		text, err := r.execute(source.Value)
 		if err != nil {
-			s.fail(place{f.file, n.Line}, "%v", cmp.Or(r.cause, err))
+			s.fail(position{f.file, n.Line}, "%v", cmp.Or(r.cause, err))
 			return
 		}
 		setString(n, text)
 		if strings.Contains(text, left) {
-			f.spend()
+			f.markRendered()
 		}
 	}
 	visit(f.value)
 }
 
-// spend keeps a later run from taking the result for a template.
-func (f *field) spend() {
+// markRendered replaces the field's marker, so that a later Apply does not take the result for a template.
+func (f *field) markRendered() {
 	// Setting a list may have moved the comment between the key and the value.
 	for _, comment := range []*string{f.template.comment, &f.value.LineComment, &cmp.Or(f.key, f.value).LineComment} {
-		*comment = strings.Replace(*comment, f.template.text, spentMarker, 1)
+		*comment = strings.Replace(*comment, f.template.text, renderedMarker, 1)
 	}
 }
 
-// renderer runs one template, and those that it reaches through render.
+// renderer renders one template, and the variables that it renders in turn through the template function `render`.
 type renderer struct {
 	*scope
 	marker *templateMarker
 	budget *tmpl.Budget
 	parsed map[string]*tmpl.Template
-	calls  []call
-	cause  error // the innermost failure, which each level around it would wrap again
+	calls  []renderCall // the calls of `render` in progress, innermost last
+	cause  error        // the innermost failure, kept apart because each level around it would wrap it again
 }
 
-type call struct {
+type renderCall struct {
 	name string
 	args []string
 }
 
-func (r *renderer) run(text string) (string, error) {
+func (r *renderer) execute(text string) (string, error) {
 	t := r.parsed[text]
 	if t == nil {
 		var err error
 		t, err = tmpl.Parse(text, tmpl.Options{Left: r.marker.left, Right: r.marker.right, Funcs: map[string]any{
-			"value": r.value, "render": r.nested, "args": r.arg, "nargs": r.nargs,
+			"value": r.value, "render": r.render, "args": r.arg, "nargs": r.nargs,
 		}})
 		if err != nil {
 			return "", err
 		}
 		r.parsed[text] = t
 	}
-	keys, whole := t.Uses("Values")
+	keys, usesAll := t.Uses("Values")
 	values := map[string]any{}
 	for name, st := range r.setters {
 		values[name] = st.forTemplate()
-		if whole || slices.Contains(keys, name) {
+		if usesAll || slices.Contains(keys, name) {
 			r.used[name], r.rendered[name] = true, true
 		}
 	}
@@ -110,6 +110,7 @@ func (st *setter) forTemplate() any {
 	return st.text()
 }
 
+// value is the template function `value`, which returns a setter's value as it is.
 func (r *renderer) value(name string) (any, error) {
 	st := r.setters[name]
 	if st == nil {
@@ -119,7 +120,8 @@ func (r *renderer) value(name string) (any, error) {
 	return st.forTemplate(), nil
 }
 
-func (r *renderer) nested(name string, args ...string) (string, error) {
+// render is the template function `render`, which executes a setter's value as a template.
+func (r *renderer) render(name string, args ...string) (string, error) {
 	value, err := r.value(name)
 	if err != nil {
 		return "", err
@@ -132,14 +134,16 @@ func (r *renderer) nested(name string, args ...string) (string, error) {
 		r.cause = fmt.Errorf("render is nested more than %d deep at %s; end the recursion", maxRenderDepth, name)
 		return "", r.cause
 	}
-	r.calls = append(r.calls, call{name, args})
+	r.calls = append(r.calls, renderCall{name, args})
 	defer func() { r.calls = r.calls[:len(r.calls)-1] }()
-	if text, err = r.run(text); err != nil && r.cause == nil {
+	text, err = r.execute(text)
+	if err != nil && r.cause == nil {
 		r.cause = fmt.Errorf("rendering %s: %w", name, err)
 	}
 	return text, err
 }
 
+// nargs is the template function `nargs`, which counts the arguments of the innermost `render`.
 func (r *renderer) nargs() (int, error) {
 	if len(r.calls) == 0 {
 		return 0, errors.New("only a template that render runs has arguments")
@@ -147,6 +151,7 @@ func (r *renderer) nargs() (int, error) {
 	return len(r.calls[len(r.calls)-1].args), nil
 }
 
+// arg is the template function `args`, which returns one argument of the innermost `render`.
 func (r *renderer) arg(i int) (string, error) {
 	n, err := r.nargs()
 	if err != nil {

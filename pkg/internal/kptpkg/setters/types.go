@@ -18,8 +18,8 @@ import (
 
 const intOrString = "int-or-string"
 
-// The tags that a value of each OpenAPI type may have, if it is not a string.
-var tagsOf = map[string][]string{
+// tagsByType lists, for each OpenAPI type, the YAML tags other than string that a value may have.
+var tagsByType = map[string][]string{
 	"integer":   {yaml.NodeTagInt},
 	"number":    {yaml.NodeTagInt, yaml.NodeTagFloat},
 	"boolean":   {yaml.NodeTagBool},
@@ -28,43 +28,46 @@ var tagsOf = map[string][]string{
 
 var typeAliases = map[string]string{"int": "integer", "bool": "boolean"}
 
-// tagFor decides what text is in a field. What Kubernetes demands there counts
-// first, then the setter's declared type, then what the field held before.
+// tagFor returns the YAML tag that text gets as a field's new value. The type that Kubernetes demands
+// there counts first, then the setter's declared type, then the type of the field's former value.
 func (s *scope) tagFor(f *field, path []string, former *yaml.Node, text, declared string) string {
 	tag, _ := node.Scalar(&yaml.Node{Value: text})
 	formerTag, _ := node.Scalar(former)
 	if tag == yaml.NodeTagString && formerTag == yaml.NodeTagString {
-		return tag // the usual case, which spares loading the schemas
+		return tag // This usual case needs no schemas, which are slow to load.
 	}
 	demanded := kubernetesType(f.root, path)
-	kind := cmp.Or(demanded, typeAliases[declared], declared)
-	if kind == "" {
+	typeName := cmp.Or(demanded, typeAliases[declared], declared)
+	if typeName == "" {
 		switch {
 		case formerTag == yaml.NodeTagBool, formerTag == yaml.NodeTagNull && (text == "true" || text == "false"):
-			kind = "boolean"
+			typeName = "boolean"
 		case formerTag != yaml.NodeTagString:
-			kind = "number"
+			typeName = "number"
 		}
 	}
-	if slices.Contains(tagsOf[kind], tag) {
+	if slices.Contains(tagsByType[typeName], tag) {
 		return tag
 	}
-	// A template may yet give it the right type.
-	if tagsOf[demanded] != nil && demanded != intOrString && !strings.Contains(text, "{{") {
-		s.fail(f.place, "%s must be of type %s, which %q is not; correct the variable %s",
-			strings.Join(path, "."), demanded, text, cmp.Or(f.name, f.whole(), f.pattern))
+	// Text with a template in it may still render to the right type.
+	if tagsByType[demanded] != nil && demanded != intOrString && !strings.Contains(text, "{{") {
+		s.fail(f.position, "%s must be of type %s, which %q is not; correct the variable %s",
+			strings.Join(path, "."), demanded, text, cmp.Or(f.name, f.soleName(), f.pattern))
 	}
 	return yaml.NodeTagString
 }
 
+// stringPathSuffixes are the ends of the paths that always hold strings, even where a custom resource embeds them.
+var stringPathSuffixes = [][]string{
+	{"labels", "*"}, {"annotations", "*"}, {"matchLabels", "*"}, {"nodeSelector", "*"},
+	{"metadata", "name"}, {"metadata", "namespace"}, {"env", anyItem, "value"}, {"args", anyItem}, {"command", anyItem},
+}
+
 // kubernetesType returns the OpenAPI type of a field, or "" if it is not known.
 func kubernetesType(root *yaml.Node, path []string) string {
-	// These hold strings also where a custom resource embeds them.
-	for _, end := range [][]string{
-		{"labels", "*"}, {"annotations", "*"}, {"matchLabels", "*"}, {"nodeSelector", "*"},
-		{"metadata", "name"}, {"metadata", "namespace"}, {"env", anyItem, "value"}, {"args", anyItem}, {"command", anyItem},
-	} {
-		if len(path) >= len(end) && slices.EqualFunc(path[len(path)-len(end):], end, func(a, b string) bool { return a == b || b == "*" }) {
+	matches := func(step, pattern string) bool { return step == pattern || pattern == "*" }
+	for _, suffix := range stringPathSuffixes {
+		if len(path) >= len(suffix) && slices.EqualFunc(path[len(path)-len(suffix):], suffix, matches) {
 			return "string"
 		}
 	}
@@ -91,30 +94,30 @@ func kubernetesType(root *yaml.Node, path []string) string {
 	return schema.Schema.Type[0]
 }
 
-// validate checks a variable against the OpenAPI constraints of its definition.
-func (s *scope) validate(st *setter) {
+// checkSchema checks a variable against the OpenAPI schema in its definition.
+func (s *scope) checkSchema(st *setter) {
 	at := s.inKptfile(st.definition)
-	constraints := node.Canonical(st.definition)
-	node.Delete(constraints, "x-k8s-cli")
-	for _, n := range []*yaml.Node{node.Get(constraints, "type"), node.Get(constraints, "items", "type")} {
+	schemaNode := node.Canonical(st.definition)
+	node.Delete(schemaNode, "x-k8s-cli")
+	for _, n := range []*yaml.Node{node.Get(schemaNode, "type"), node.Get(schemaNode, "items", "type")} {
 		if n != nil {
 			n.Value = cmp.Or(typeAliases[n.Value], n.Value)
 		}
 	}
 	var schema spec.Schema
-	text, err := yaml.NewRNode(constraints).MarshalJSON()
+	text, err := yaml.NewRNode(schemaNode).MarshalJSON()
 	if err == nil {
 		err = json.Unmarshal(text, &schema)
 	}
-	if err != nil || strings.Contains(string(text), `"$ref":`) { // the validator panics on a reference
+	if err != nil || strings.Contains(string(text), `"$ref":`) { // The validator panics on a $ref.
 		s.fail(at, "the constraints of the setter %s are not an OpenAPI schema without $ref; correct them", st.Name)
 		return
 	}
-	value := typed(st.text(), constraints)
+	value := typedValue(st.text(), schemaNode)
 	if st.IsList {
 		list := []any{}
 		for _, item := range st.List {
-			list = append(list, typed(item, node.Get(constraints, "items")))
+			list = append(list, typedValue(item, node.Get(schemaNode, "items")))
 		}
 		value = list
 	}
@@ -123,17 +126,17 @@ func (s *scope) validate(st *setter) {
 	}
 }
 
-// typed reads text as the type that constraints name or imply, if it is one.
-func typed(text string, constraints *yaml.Node) any {
-	kind := node.Text(constraints, "type")
+// typedValue converts text to the type that a schema names or implies. Text that does not spell such a value stays a string.
+func typedValue(text string, schemaNode *yaml.Node) any {
+	typeName := node.Text(schemaNode, "type")
 	tag, spelling := node.Scalar(&yaml.Node{Value: text})
-	if kind == "" && cmp.Or(node.Get(constraints, "minimum"), node.Get(constraints, "maximum")) != nil {
-		kind = "number"
+	if typeName == "" && cmp.Or(node.Get(schemaNode, "minimum"), node.Get(schemaNode, "maximum")) != nil {
+		typeName = "number"
 	}
-	listed := kind == "" && tag != yaml.NodeTagString &&
-		slices.ContainsFunc(node.Items(node.Get(constraints, "enum")), func(n *yaml.Node) bool { return n.Tag == tag })
+	inEnum := typeName == "" && tag != yaml.NodeTagString &&
+		slices.ContainsFunc(node.Items(node.Get(schemaNode, "enum")), func(n *yaml.Node) bool { return n.Tag == tag })
 	var value any
-	if (listed || slices.Contains(tagsOf[kind], tag)) && json.Unmarshal([]byte(spelling), &value) == nil {
+	if (inEnum || slices.Contains(tagsByType[typeName], tag)) && json.Unmarshal([]byte(spelling), &value) == nil {
 		return value
 	}
 	return text

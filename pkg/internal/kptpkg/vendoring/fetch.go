@@ -13,40 +13,47 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
 )
 
-// Each fetch holds its objects in memory.
+// fetchesAtOnce is small because each fetch holds its git objects in memory.
 const fetchesAtOnce = 4
 
-// UserCache returns the user's cache, or one that holds nothing if there is no place for it.
+// UserCache returns the user's cache, or a cache that stores nothing if its folder cannot be made.
 func UserCache() git.Cache {
 	folder, err := os.UserCacheDir()
-	if folder = filepath.Join(folder, "keelson", "packages"); err != nil || os.MkdirAll(folder, 0o700) != nil {
+	if err != nil {
+		return git.Cache{}
+	}
+	folder = filepath.Join(folder, "keelson", "packages")
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return git.Cache{}
 	}
 	return git.Cache{Folder: folder}
 }
 
-// content is a package as its source has it.
-type content struct {
+// upstream is a package's folder in git or on disk, before any variable is applied.
+type upstream struct {
 	files             fs.FS
 	directory, commit string
 }
 
-// fetch asks each repository once. A package that is at fault has no content.
-func (s Sync) fetch(ctx context.Context, lists []*api.ClusterPackages, previous func(string) Record, findings *api.Findings) (map[*api.Package]*content, error) {
-	contents := map[*api.Package]*content{}
-	byURL, refs := map[string][]*api.Package{}, map[*api.Package]string{}
+// fetch returns the upstream of each package, and asks each repository only once. A package with an error has none.
+func (s Sync) fetch(ctx context.Context, lists []*api.ClusterPackages, previous func(string) Record, findings *api.Findings) (map[*api.Package]*upstream, error) {
+	upstreams := map[*api.Package]*upstream{}
+	byURL := map[string][]*api.Package{}
+	refs := map[*api.Package]string{} // what to fetch: the declared ref, or the commit that the last sync recorded for it
 	for _, list := range lists {
 		for _, p := range list.Packages {
 			if p.Local != nil {
-				contents[p] = s.local(p, findings)
+				upstreams[p] = s.openLocal(p, findings)
 			} else if err := git.Check(p.Git.Repo, ""); err != nil {
 				findings.Errorf(p.Origin.At("git", "repo"), "%v", err)
 			} else {
-				url := s.url(p.Git.Repo)
-				byURL[url], refs[p] = append(byURL[url], p), p.Git.Ref
+				url := s.repoURL(p.Git.Repo)
+				byURL[url] = append(byURL[url], p)
+				refs[p] = p.Git.Ref
 				if commit := previous(p.Folder).commitOf(p.Git); commit != "" && !s.Update && !git.IsHash(p.Git.Ref) {
 					refs[p] = commit
 				}
@@ -58,16 +65,16 @@ func (s Sync) fetch(ctx context.Context, lists []*api.ClusterPackages, previous 
 		err   error
 	}
 	urls := slices.Sorted(maps.Keys(byURL))
-	var failures []error
-	for i, a := range concurrency.MapN(fetchesAtOnce, urls, func(url string) (a answer) {
+	answers := concurrency.MapN(fetchesAtOnce, urls, func(url string) (a answer) {
 		var wanted []string
 		for _, p := range byURL[url] {
 			wanted = append(wanted, refs[p])
 		}
-		slices.Sort(wanted)
-		a.found, a.err = git.OpenWithKey(url, s.KeyFile).Commits(ctx, slices.Compact(wanted), s.Cache)
+		a.found, a.err = git.OpenWithKey(url, s.KeyFile).Commits(ctx, names.Set(wanted), s.Cache)
 		return a
-	}) {
+	})
+	var failures []error
+	for i, a := range answers {
 		if a.err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", byURL[urls[i]][0].Origin.At("git", "repo").Position(), a.err))
 			continue
@@ -79,22 +86,22 @@ func (s Sync) fetch(ctx context.Context, lists []*api.ClusterPackages, previous 
 			case found.Fault != nil:
 				findings.Errorf(p.Origin.At("git", "ref"), "%v", found.Fault)
 			default:
-				contents[p] = folderOf(found.Commit.FS(), p.Git.Directory, found.Commit.Hash, p.Origin.At("git", "directory"), findings)
+				upstreams[p] = openUpstream(found.Commit.FS(), p.Git.Directory, found.Commit.Hash, p.Origin.At("git", "directory"), findings)
 			}
 		}
 	}
-	return contents, errors.Join(failures...)
+	return upstreams, errors.Join(failures...)
 }
 
-// url makes a repository on disk independent of the working directory.
-func (s Sync) url(repo string) string {
+// repoURL resolves the relative path of a repository on disk against s.Folder. It leaves any other repository as it is.
+func (s Sync) repoURL(repo string) string {
 	if strings.Contains(repo, ":") || filepath.IsAbs(repo) {
 		return repo
 	}
 	return filepath.Join(s.Folder, repo)
 }
 
-// localDirectory returns a package's source as a path in FS, which may not be a valid one.
+// localDirectory returns a local package's folder as a path in s.FS. If the folder is outside, the path fails fs.ValidPath.
 func (s Sync) localDirectory(p *api.Package) string {
 	directory := filepath.Clean(p.Local.Directory)
 	if relative, err := filepath.Rel(s.Folder, directory); err == nil && filepath.IsAbs(directory) {
@@ -103,23 +110,25 @@ func (s Sync) localDirectory(p *api.Package) string {
 	return filepath.ToSlash(directory)
 }
 
-func (s Sync) local(p *api.Package, findings *api.Findings) *content {
-	at, directory := p.Origin.At("local", "directory"), s.localDirectory(p)
+func (s Sync) openLocal(p *api.Package, findings *api.Findings) *upstream {
+	at := p.Origin.At("local", "directory")
+	directory := s.localDirectory(p)
 	if !fs.ValidPath(directory) {
 		findings.Errorf(at, "%s is outside %s; run sync on a folder that holds both, or take the package from git", p.Local.Directory, s.Folder)
 		return nil
 	}
-	return folderOf(s.FS, directory, "", at, findings)
+	return openUpstream(s.FS, directory, "", at, findings)
 }
 
-func folderOf(fsys fs.FS, directory, commit string, at api.Origin, findings *api.Findings) *content {
+// openUpstream opens a package's folder, or reports that it cannot be read. commit is "" for a local package.
+func openUpstream(fsys fs.FS, directory, commit string, at api.Origin, findings *api.Findings) *upstream {
 	files, err := fs.Sub(fsys, directory)
 	if err == nil {
 		_, err = fs.ReadDir(fsys, directory)
 	}
 	switch {
 	case err == nil:
-		return &content{files, directory, commit}
+		return &upstream{files, directory, commit}
 	case commit == "":
 		findings.Errorf(at, "%v; give a folder inside the source tree, as a path from its root", err)
 	default:

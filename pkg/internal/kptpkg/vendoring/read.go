@@ -23,10 +23,11 @@ type File struct {
 	// Documents are document nodes, each with a KRM object.
 	Documents []*yaml.Node
 
-	original, printed []byte // the source's text, and how its documents print unchanged
+	original []byte // the text of the upstream file
+	printed  []byte // how the documents printed before anything was set
 }
 
-// Bytes returns the file's content. One in which nothing was set keeps its layout too.
+// Bytes returns the file's content. A file in which nothing was set keeps its original text.
 func (f *File) Bytes() ([]byte, error) {
 	data, err := node.Encode(f.Documents...)
 	if err != nil {
@@ -39,12 +40,14 @@ func (f *File) Bytes() ([]byte, error) {
 		return data, nil
 	}
 	f.SecureBlocks()
-	if data, err = node.Encode(f.Documents...); err == nil && !f.readsBack(data) {
+	data, err = node.Encode(f.Documents...)
+	if err == nil && !f.readsBack(data) {
 		err = errors.New("printing this file would change a value; write its multi-line strings in double quotes")
 	}
 	return data, err
 }
 
+// readsBack reports whether parsing data gives the values of the file's documents.
 func (f *File) readsBack(data []byte) bool {
 	roots, err := node.Parse(data)
 	return err == nil && slices.EqualFunc(roots, f.Documents, func(root, document *yaml.Node) bool { return sameValues(root, document.Content[0]) })
@@ -66,8 +69,8 @@ func (f *File) SecureBlocks() {
 	}
 }
 
-// read returns a package's files in lexical order.
-func read(fsys fs.FS, findings *api.Findings) []*File {
+// readPackage returns a package's files in lexical order.
+func readPackage(fsys fs.FS, findings *api.Findings) []*File {
 	var listed []string
 	krmfile.Walk(fsys, ".", findings, func(name string, entry fs.DirEntry) {
 		if krmfile.IsKRMFile(name) {
@@ -81,20 +84,20 @@ func read(fsys fs.FS, findings *api.Findings) []*File {
 	if !withinLimits(fsys, listed, findings) {
 		return nil
 	}
-	var files []*File
+	var packageFiles []*File
 	spellings := names.Spellings{}
 	for _, name := range listed {
-		if own, other := spellings.Add(name); own != "" {
-			findings.Errorf(api.Origin{File: name}, "%s and %s are one where case is ignored; rename one, or list it in the package's .krmignore", own, other)
+		if spelling, other := spellings.Add(name); spelling != "" {
+			findings.Errorf(api.Origin{File: name}, "%s and %s are one where case is ignored; rename one, or list it in the package's .krmignore", spelling, other)
 		}
 		if file := readFile(fsys, name, findings); len(file.Documents) > 0 {
-			files = append(files, file)
+			packageFiles = append(packageFiles, file)
 		}
 	}
-	if !findings.Has(api.Error) && !slices.ContainsFunc(files, func(f *File) bool { return f.Path == kptfile }) {
+	if !findings.Has(api.Error) && !slices.ContainsFunc(packageFiles, func(f *File) bool { return f.Path == kptfile }) {
 		findings.Errorf(api.Origin{}, "this folder has no Kptfile, so it is not a package; correct the directory, or run kpt pkg init there")
 	}
-	return files
+	return packageFiles
 }
 
 const (
@@ -102,14 +105,14 @@ const (
 	maxPackageMiB   = 64
 )
 
-func withinLimits(fsys fs.FS, files []string, findings *api.Findings) bool {
+func withinLimits(fsys fs.FS, paths []string, findings *api.Findings) bool {
 	var size int64
-	for _, file := range files[:min(len(files), maxPackageFiles)] {
-		if info, err := fs.Stat(fsys, file); err == nil { // readFile reports the others
+	for _, file := range paths[:min(len(paths), maxPackageFiles)] {
+		if info, err := fs.Stat(fsys, file); err == nil { // readFile reports a file that cannot be read.
 			size += info.Size()
 		}
 	}
-	within := len(files) <= maxPackageFiles && size <= maxPackageMiB<<20
+	within := len(paths) <= maxPackageFiles && size <= maxPackageMiB<<20
 	if !within {
 		findings.Errorf(api.Origin{}, "this package's YAML exceeds the limit of %d files or %d MiB; give a directory further down, or split the package", maxPackageFiles, maxPackageMiB)
 	}
@@ -134,7 +137,8 @@ func readFile(fsys fs.FS, name string, findings *api.Findings) *File {
 	isKptfile := path.Base(name) == kptfile
 	file.Documents = slices.DeleteFunc(file.Documents, func(document *yaml.Node) bool {
 		root := document.Content[0]
-		at, apiVersion, kind := api.Origin{File: name, Line: root.Line}, node.Text(root, "apiVersion"), node.Text(root, "kind")
+		at := api.Origin{File: name, Line: root.Line}
+		apiVersion, kind := node.Text(root, "apiVersion"), node.Text(root, "kind")
 		switch {
 		case isKptfile && (kind != kptfile || document != file.Documents[0]), !isKptfile && kind == kptfile:
 			findings.Errorf(at, "an object of kind Kptfile belongs alone in a file named Kptfile; move it")

@@ -16,36 +16,37 @@ import (
 )
 
 const (
-	annotationBy    = "keelson.dev/synced-by"
-	annotationTo    = "keelson.dev/synced-to"
-	annotationFiles = "keelson.dev/synced-files"
-	// A Kptfile of kpt 0.x has no upstreamLock.
+	annotationSyncedBy = "keelson.dev/synced-by"
+	annotationSyncedTo = "keelson.dev/synced-to"
+	annotationFiles    = "keelson.dev/synced-files"
+	// annotationCommit holds the commit in a Kptfile of kpt 0.x, which has no upstreamLock.
 	annotationCommit = "keelson.dev/synced-commit"
 )
 
 // Record is what a package's Kptfile says of the last sync. It is zero for a
 // package that sync did not write.
 type Record struct {
-	// Files are those that sync wrote, from the tree's root.
+	// Files are the files that sync wrote, as paths from the root of the source tree.
 	Files []string
 
-	by                string // the file of the ClusterPackages
-	copied            bool   // sync wrote it to another folder
+	listedIn          string // the file of the ClusterPackages that listed the package
+	copied            bool   // whether sync wrote the package to another folder, from which someone copied or moved it
 	repo, ref, commit string
 }
 
-// ReadRecord reads the root of the Kptfile in a folder, which may be nil.
+// ReadRecord reads the record from the Kptfile of a folder. root is the Kptfile's root node, and may be nil.
 func ReadRecord(folder string, root *yaml.Node) Record {
 	var r Record
 	for file := range strings.SplitSeq(kube.Annotation(root, annotationFiles), "\n") {
-		// The list may have been edited, and what it names gets deleted.
+		// Someone may have edited the list, and sync deletes the files in it, so each path is checked.
 		if fs.ValidPath(file) && krmfile.IsKRMFile(file) {
 			r.Files = append(r.Files, path.Join(folder, file))
 		}
 	}
 	if r.Files != nil {
 		lock := node.Get(root, "upstreamLock", "git")
-		r.by, r.copied = kube.Annotation(root, annotationBy), kube.Annotation(root, annotationTo) != folder
+		r.listedIn = kube.Annotation(root, annotationSyncedBy)
+		r.copied = kube.Annotation(root, annotationSyncedTo) != folder
 		r.repo, r.ref, r.commit = node.Text(lock, "repo"), node.Text(lock, "ref"), node.Text(lock, "commit")
 	}
 	return r
@@ -59,16 +60,16 @@ func (r Record) commitOf(origin *api.GitPackage) string {
 	return r.commit
 }
 
-func refOf(git *api.GitPackage) string { return cmp.Or(git.Ref, "HEAD") }
+func refOf(origin *api.GitPackage) string { return cmp.Or(origin.Ref, "HEAD") }
 
-// record writes the package's Record, in place of any that its source had.
-func (p *Package) record(oldKpt bool) {
+// writeRecord writes the package's Record into its Kptfile, and removes any records that came with the upstream files.
+func (p *Package) writeRecord(oldKpt bool) {
 	var root *yaml.Node
 	var files strings.Builder
 	for _, file := range p.Files {
 		files.WriteString(file.Path + "\n")
 		if path.Base(file.Path) == kptfile {
-			kube.DeleteMetadata(file.Documents[0].Content[0], "annotations", annotationBy, annotationTo, annotationFiles, annotationCommit)
+			kube.DeleteMetadata(file.Documents[0].Content[0], "annotations", annotationSyncedBy, annotationSyncedTo, annotationFiles, annotationCommit)
 		}
 		if file.Path == kptfile {
 			root = file.Documents[0].Content[0]
@@ -80,14 +81,14 @@ func (p *Package) record(oldKpt bool) {
 		}
 		return
 	}
-	kube.SetAnnotation(root, annotationBy, p.Origin.File)
-	kube.SetAnnotation(root, annotationTo, p.Folder)
+	kube.SetAnnotation(root, annotationSyncedBy, p.Origin.File)
+	kube.SetAnnotation(root, annotationSyncedTo, p.Folder)
 	kube.SetAnnotation(root, annotationFiles, files.String())
 	node.Delete(root, "upstream")
 	node.Delete(root, "upstreamLock")
 	if p.Git != nil {
-		git := []any{"repo", p.Git.Repo, "directory", path.Join("/", p.Git.Directory), "ref", refOf(p.Git)}
-		node.Set(root, node.Map("type", "git", "git", node.Map(git...)), "upstream")
-		node.Set(root, node.Map("type", "git", "git", node.Map(append(git, "commit", p.Commit)...)), "upstreamLock")
+		fields := []any{"repo", p.Git.Repo, "directory", path.Join("/", p.Git.Directory), "ref", refOf(p.Git)}
+		node.Set(root, node.Map("type", "git", "git", node.Map(fields...)), "upstream")
+		node.Set(root, node.Map("type", "git", "git", node.Map(append(fields, "commit", p.Commit)...)), "upstreamLock")
 	}
 }

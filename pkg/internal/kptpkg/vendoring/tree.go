@@ -13,26 +13,27 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 )
 
-// tree is what a source tree declares, and what earlier runs left in it.
+// tree is what a source tree declares, and what earlier syncs left in it.
 type tree struct {
 	fsys             fs.FS
-	selected, others []*api.ClusterPackages
-	records          map[string]Record // by folder
-	vendored         map[string]bool   // the files of all records
+	selected, others []*api.ClusterPackages // within the selection, and outside it
+	records          map[string]Record      // by folder
+	vendored         map[string]bool        // the files of all records
 }
 
+// declaresPackages is a quick test that spares parsing the files that hold no ClusterPackages.
 var declaresPackages = regexp.MustCompile(`kind["']?: *["']?ClusterPackages\b`)
 
 func readTree(fsys fs.FS, selection krmfile.Selection, findings *api.Findings) *tree {
 	t := &tree{fsys: fsys, records: map[string]Record{}, vendored: map[string]bool{}}
-	var files []string
+	var paths []string
 	if !selection.SingleFile {
-		files = t.scan(".", findings)
+		paths = t.scan(".", findings)
 	}
-	if info, err := fs.Stat(fsys, selection.Path); err == nil && !info.IsDir() && !slices.Contains(files, selection.Path) {
-		files = append(files, selection.Path)
+	if info, err := fs.Stat(fsys, selection.Path); err == nil && !info.IsDir() && !slices.Contains(paths, selection.Path) {
+		paths = append(paths, selection.Path)
 	}
-	for _, file := range files {
+	for _, file := range paths {
 		switch {
 		case t.vendored[file]:
 		case selection.Holds(file):
@@ -43,7 +44,7 @@ func readTree(fsys fs.FS, selection krmfile.Selection, findings *api.Findings) *
 	}
 	for _, list := range t.selected {
 		if _, err := fs.Stat(fsys, list.BaseDir); err == nil && (selection.SingleFile || list.BaseDir != ".") {
-			t.scan(list.BaseDir, findings) // .krmignore may have hidden it
+			t.scan(list.BaseDir, findings) // A .krmignore may have hidden baseDir from the first scan.
 		}
 		for _, p := range list.Packages {
 			t.readRecord(p.Folder)
@@ -53,18 +54,18 @@ func readTree(fsys fs.FS, selection krmfile.Selection, findings *api.Findings) *
 }
 
 // scan reads the records below a folder, and returns its other YAML files.
-func (t *tree) scan(top string, findings *api.Findings) (files []string) {
+func (t *tree) scan(top string, findings *api.Findings) (paths []string) {
 	krmfile.Walk(t.fsys, top, findings, func(file string, _ fs.DirEntry) {
 		if path.Base(file) == kptfile {
 			t.readRecord(path.Dir(file))
 		} else if krmfile.IsKRMFile(file) {
-			files = append(files, file)
+			paths = append(paths, file)
 		}
 	})
-	return files
+	return paths
 }
 
-// readRecord finds none in a Kptfile that is damaged, whose files are then left alone.
+// readRecord reads the record in a folder's Kptfile. A damaged Kptfile has no record, so its package's files are left alone.
 func (t *tree) readRecord(folder string) {
 	if _, known := t.records[folder]; known {
 		return
@@ -78,6 +79,7 @@ func (t *tree) readRecord(folder string) {
 	}
 }
 
+// declarations returns the ClusterPackages in a file.
 func (t *tree) declarations(file string, findings *api.Findings) (lists []*api.ClusterPackages) {
 	data, err := files.Read(t.fsys, file)
 	if err != nil {
@@ -98,7 +100,7 @@ func (t *tree) declarations(file string, findings *api.Findings) (lists []*api.C
 	return lists
 }
 
-func byFolder(lists []*api.ClusterPackages) map[string]*api.Package {
+func packagesByFolder(lists []*api.ClusterPackages) map[string]*api.Package {
 	packages := map[string]*api.Package{}
 	for _, list := range lists {
 		for _, p := range list.Packages {

@@ -8,6 +8,7 @@ package vendoring
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"path"
 	"strconv"
 
@@ -18,7 +19,7 @@ import (
 
 const kptfile = "Kptfile"
 
-// Sync is the settings of one run.
+// Sync holds the settings of one sync.
 type Sync struct {
 	// Folder is where relative paths start, and FS is its content.
 	Folder string
@@ -35,29 +36,30 @@ type Sync struct {
 // Package is a package with its variables applied.
 type Package struct {
 	*api.Package
-	Commit string // "" for a local one
+	Commit string // "" for a local package
 	Files  []*File
 }
 
 // Packages returns the packages of each list, in their order. previous gives the
 // record in a folder. The error is a failure of a remote or of the cache.
 func (s Sync) Packages(ctx context.Context, lists []*api.ClusterPackages, previous func(folder string) Record, findings *api.Findings) ([][]*Package, error) {
-	sources, err := s.fetch(ctx, lists, previous, findings)
+	upstreams, err := s.fetch(ctx, lists, previous, findings)
 	if err != nil {
 		return nil, err
 	}
 	result := make([][]*Package, len(lists))
 	owners := map[string]*api.Package{}
 	for i, list := range lists {
-		used, complete := map[string]bool{}, true
+		used := map[string]bool{}
+		complete := true
 		for _, declared := range list.Packages {
-			p := s.build(list, declared, sources[declared], used, findings)
+			p := s.build(list, declared, upstreams[declared], used, findings)
 			if p == nil {
 				complete = false
 				continue
 			}
 			result[i] = append(result[i], p)
-			p.claim(owners, findings)
+			p.claimFiles(owners, findings)
 		}
 		if complete {
 			warnUnused(list.Variables, used, "no package uses", findings)
@@ -66,42 +68,42 @@ func (s Sync) Packages(ctx context.Context, lists []*api.ClusterPackages, previo
 	return result, nil
 }
 
-// build returns nil after an error. It adds the names that the package uses to used.
-func (s Sync) build(list *api.ClusterPackages, declared *api.Package, from *content, used map[string]bool, findings *api.Findings) *Package {
+// build reads a package and applies its variables, or returns nil after an error. It adds the names that the package uses to used.
+func (s Sync) build(list *api.ClusterPackages, declared *api.Package, from *upstream, used map[string]bool, findings *api.Findings) *Package {
 	if from == nil {
 		return nil
 	}
 	p := &Package{Package: declared, Commit: from.commit}
 	var inPackage api.Findings
-	if p.Files = read(from.files, &inPackage); !inPackage.Has(api.Error) {
-		usedHere := s.apply(p, list.Variables, &inPackage)
-		for name := range usedHere {
-			used[name] = true
-		}
+	p.Files = readPackage(from.files, &inPackage)
+	if !inPackage.Has(api.Error) {
+		usedHere := s.applyVariables(p, list.Variables, &inPackage)
+		maps.Copy(used, usedHere)
 		if !inPackage.Has(api.Error) {
 			warnUnused(p.Variables, usedHere, "nothing in "+p.Name+" uses", findings)
 		}
 	}
-	// The package's files may be in no checkout, so a finding stands at its entry.
+	// The user may have no checkout of the package's files, so each finding points at the package's entry in the ClusterPackages.
 	for _, f := range inPackage {
-		place := path.Join(from.directory, f.Origin.File)
+		position := path.Join(from.directory, f.Origin.File)
 		if f.Origin.Line > 0 {
-			place += ":" + strconv.Itoa(f.Origin.Line)
+			position += ":" + strconv.Itoa(f.Origin.Line)
 		}
 		if f.Severity == api.Error {
-			findings.Errorf(p.Origin, "%s: %s", place, f.Message)
+			findings.Errorf(p.Origin, "%s: %s", position, f.Message)
 		} else {
-			findings.Warnf(p.Origin, "%s: %s", place, f.Message)
+			findings.Warnf(p.Origin, "%s: %s", position, f.Message)
 		}
 	}
 	if inPackage.Has(api.Error) {
 		return nil
 	}
-	p.record(s.OldKpt)
+	p.writeRecord(s.OldKpt)
 	return p
 }
 
-func (s Sync) apply(p *Package, ofCluster api.Variables, findings *api.Findings) (used map[string]bool) {
+// applyVariables applies the variables of the ClusterPackages and those of the package, which win.
+func (s Sync) applyVariables(p *Package, clusterVariables api.Variables, findings *api.Findings) (used map[string]bool) {
 	var documents []setters.Document
 	for _, file := range p.Files {
 		for _, document := range file.Documents {
@@ -112,7 +114,7 @@ func (s Sync) apply(p *Package, ofCluster api.Variables, findings *api.Findings)
 	if s.OldKpt {
 		apply = setters.Apply
 	}
-	used, problems := apply(documents, append(variables(ofCluster, "cluster-override"), variables(p.Variables, "package-override")...))
+	used, problems := apply(documents, append(setterVariables(clusterVariables, "cluster-override"), setterVariables(p.Variables, "package-override")...))
 	for _, problem := range problems {
 		report := findings.Warnf
 		if problem.Fatal {
@@ -123,7 +125,7 @@ func (s Sync) apply(p *Package, ofCluster api.Variables, findings *api.Findings)
 	return used
 }
 
-func variables(declared api.Variables, setBy string) []setters.Variable {
+func setterVariables(declared api.Variables, setBy string) []setters.Variable {
 	var list []setters.Variable
 	for _, v := range declared {
 		isList := len(v.ListValues) > 0 || v.ListValues != nil && v.Value == ""
@@ -143,8 +145,8 @@ func warnUnused(declared api.Variables, used map[string]bool, nobodyUses string,
 // Target returns where one of the package's files goes.
 func (p *Package) Target(file *File) string { return path.Join(p.Folder, file.Path) }
 
-// claim refuses a file that another package has too.
-func (p *Package) claim(owners map[string]*api.Package, findings *api.Findings) {
+// claimFiles enters the package in owners for each of its files, and refuses a file that another package has too.
+func (p *Package) claimFiles(owners map[string]*api.Package, findings *api.Findings) {
 	for _, file := range p.Files {
 		if other := owners[p.Target(file)]; other != nil {
 			reportClash(p.Package, other, p.Target(file), findings)
