@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/fluxapi"
-	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/base/tags"
 	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
@@ -58,8 +57,28 @@ type From struct {
 	} `yaml:"branch"`
 }
 
+// artifactTypes lists the types that a config may use, in the order in which an environment lists its artifacts.
+// The fields of each are those of Artifact with its name in their `for` tag, or with no such tag.
+// How its versions are found and used is in the table of pkg/internal/model/artifact.
+var artifactTypes = []variant[artifactRules]{
+	{Docker, imageRules},
+	{Git, gitRules},
+	{Helm, chartRules},
+}
+
+// artifactRules say how one type of artifact is parsed and addressed. Write them
+// without field names, so that a type that lacks one does not compile.
+type artifactRules struct {
+	// check fills in the type's defaults, and reports the faults of its own fields.
+	check func(*Artifact, *Findings)
+	// repository returns where the artifact's versions are.
+	repository func(*Platform, *Artifact) (string, error)
+	// inRegistry reports whether that is an OCI registry.
+	inRegistry func(*Artifact) bool
+}
+
 func (*Artifact) variants() variantSet {
-	return variantSet{"artifact type", []string{Docker, Git, Helm}, map[string]string{
+	return variantSet{"artifact type", namesOf(artifactTypes), map[string]string{
 		"deb": "deb artifacts cannot be deployed to Kubernetes; remove this one",
 		"npm": "npm artifacts cannot be deployed to Kubernetes; remove this one",
 	}}
@@ -76,42 +95,15 @@ var (
 func IsImageName(s string) bool { return imageName.MatchString(s) }
 
 func (a *Artifact) check(f *Findings) {
-	switch a.Type {
-	case Docker:
-		if a.Reference == "" {
-			a.Reference = a.Name
-		}
-		if a.Name != "" && !IsImageName(a.Name) {
-			f.Errorf(a.Origin.At("name"), "this is not an image name; write [host[:port]/]path in lower case, with no scheme, login, tag or digest")
-		}
-		if a.Tag != "" && !names.IsImageTag(a.Tag) {
-			f.Errorf(a.Origin.At("tag"), "%q is not an image tag; use letters, digits, '_', '.' and '-'", a.Tag)
-		}
-	case Git:
-		a.checkGit(f)
-	case Helm:
-		a.checkChart(f)
-	default:
+	rules, known := lookUp(artifactTypes, a.Type)
+	if !known {
 		return
 	}
+	rules.check(a, f)
 	if a.Reference != "" && !reference.MatchString(a.Reference) {
 		f.Errorf(a.Origin.At("reference"), "a reference cannot hold a space, '=' or ','; rename it")
 	}
 	a.checkVersioning(f)
-}
-
-func (a *Artifact) checkGit(f *Findings) {
-	if a.Reference == "" {
-		f.Errorf(a.Origin.At("reference"), "reference is required; add the name by which resources use this artifact")
-	}
-	if a.URL == "" && (a.GitType == "" || a.Project == "" || a.RepoName == "") {
-		f.Errorf(a.Origin, "a git artifact needs url, or all of gitType, project and repoName")
-	}
-	if a.FetchByTag && (a.From != nil || a.Tag != "") {
-		f.Errorf(a.Origin.At("fetchByTag"), "Flux would follow this tag or branch past every gate; remove fetchByTag, or use a tagVersionStrategy")
-	}
-	checkSourceURL(f, a.Origin.At("url"), a.URL)
-	a.checkSource(f)
 }
 
 // checkSource checks the fields that go into the Flux source.

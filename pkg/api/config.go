@@ -191,12 +191,29 @@ func find[T any](list []*T, match func(*T) bool) *T {
 	return nil
 }
 
+var artifactOrder = append(namesOf(artifactTypes), ConfigArtifact)
+
 // sortedSet orders artifacts whatever the order of the file: images first, then by reference.
 func sortedSet(artifacts []*Artifact) []*Artifact {
-	types := []string{Docker, Git, Helm, ConfigArtifact}
+	types := artifactOrder
 	artifacts = slices.DeleteFunc(slices.Clone(artifacts), func(a *Artifact) bool { return a == nil })
 	slices.SortFunc(artifacts, func(a, b *Artifact) int {
 		return cmp.Or(cmp.Compare(slices.Index(types, a.Type), slices.Index(types, b.Type)), cmp.Compare(a.Reference, b.Reference))
 	})
 	return slices.Compact(artifacts)
+}
+
+func (c *DeliveryConfig) checkTogether(f *Findings) {
+	references := c.References()
+	for i, reference := range c.Together {
+		switch at := c.Origin.At("together").Item(i); {
+		case !slices.Contains(references, reference):
+			f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Choices(reference, references))
+		case slices.Contains(c.Together[:i], reference):
+			f.Errorf(at, "%s is listed twice; remove one", reference)
+		}
+	}
+	if len(c.Together) == 1 {
+		f.Errorf(c.Origin.At("together"), "together needs two or more artifacts; add one, or remove it")
+	}
 }

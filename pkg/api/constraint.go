@@ -59,8 +59,27 @@ type Window struct {
 	Hours  *string `yaml:"hours"`
 }
 
+// constraintTypes lists the types that a config may use, in the order in which messages offer them.
+// The fields of each are those of Constraint with its name in their `for` tag.
+// What a type does to a version is in the table of the same name in pkg/internal/promotion.
+var constraintTypes = []constraintType{
+	{DependsOn, (*Constraint).checkUpstream},
+	{ManualJudgement, (*Constraint).checkOnlyJudgement},
+	{AllowedTimes, (*Constraint).checkTimes},
+	{Freeze, (*Constraint).checkFreeze},
+	{MinAge, nothingToCheck},
+	{MinStay, nothingToCheck},
+	{Signed, (*Constraint).checkSigned},
+}
+
+// constraintType is how one type of constraint is parsed.
+type constraintType = variant[func(*Constraint, *DeliveryConfig, *Environment, *Findings)]
+
+// nothingToCheck is for a type whose fields the decoder has checked in full.
+func nothingToCheck(*Constraint, *DeliveryConfig, *Environment, *Findings) {}
+
 func (*Constraint) variants() variantSet {
-	return variantSet{"constraint type", []string{DependsOn, ManualJudgement, AllowedTimes, Freeze, MinAge, MinStay, Signed}, map[string]string{
+	return variantSet{"constraint type", namesOf(constraintTypes), map[string]string{
 		"pipeline": "keelson starts no pipelines; use a manual-judgement constraint, and end that pipeline with: keelson approve --env ENVIRONMENT --version TAG@DIGEST",
 	}}
 }
@@ -72,24 +91,23 @@ func (e *Environment) Gates(constraintType string) []*Constraint {
 
 // check runs once every environment knows its artifacts.
 func (k *Constraint) check(c *DeliveryConfig, e *Environment, f *Findings) {
-	switch k.Type {
-	case DependsOn:
-		k.checkUpstream(c, e, f)
-	case ManualJudgement:
-		if e.Gates(ManualJudgement)[0] != k {
-			f.Warnf(k.Origin, "one approval passes both this manual-judgement and the one above; remove one")
-		}
-	case AllowedTimes:
-		k.checkTimes(f)
-	case Signed:
-		k.checkSigned(c, e, f)
-	case Freeze:
-		if k.Until.IsZero() && k.Reason == "" {
-			f.Warnf(k.Origin, "this freeze lasts until someone removes it; give it until, or a reason")
-		}
-		if !k.Until.IsZero() && !k.Until.After(k.From) {
-			f.Errorf(k.Origin.At("until"), "the freeze ends before it starts; correct from or until")
-		}
+	if check, known := lookUp(constraintTypes, k.Type); known {
+		check(k, c, e, f)
+	}
+}
+
+func (k *Constraint) checkOnlyJudgement(_ *DeliveryConfig, e *Environment, f *Findings) {
+	if e.Gates(ManualJudgement)[0] != k {
+		f.Warnf(k.Origin, "one approval passes both this manual-judgement and the one above; remove one")
+	}
+}
+
+func (k *Constraint) checkFreeze(_ *DeliveryConfig, _ *Environment, f *Findings) {
+	if k.Until.IsZero() && k.Reason == "" {
+		f.Warnf(k.Origin, "this freeze lasts until someone removes it; give it until, or a reason")
+	}
+	if !k.Until.IsZero() && !k.Until.After(k.From) {
+		f.Errorf(k.Origin.At("until"), "the freeze ends before it starts; correct from or until")
 	}
 }
 
@@ -133,7 +151,7 @@ func (c *DeliveryConfig) pathTo(goal, from *Environment, seen map[*Environment]b
 	return nil
 }
 
-func (k *Constraint) checkTimes(f *Findings) {
+func (k *Constraint) checkTimes(_ *DeliveryConfig, _ *Environment, f *Findings) {
 	if k.TZ == "" {
 		f.Warnf(k.Origin, "without tz these times are in %s, as in Keel; add tz", window.DefaultZone)
 	}
@@ -158,20 +176,5 @@ func (k *Constraint) checkTimes(f *Findings) {
 	}
 	if limit := k.MaxDeploysPerWindow; limit != nil && *limit < 1 {
 		f.Errorf(k.Origin.At("maxDeploysPerWindow"), "this must be 1 or more; to stop all deployments, use a freeze")
-	}
-}
-
-func (c *DeliveryConfig) checkTogether(f *Findings) {
-	references := c.References()
-	for i, reference := range c.Together {
-		switch at := c.Origin.At("together").Item(i); {
-		case !slices.Contains(references, reference):
-			f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Choices(reference, references))
-		case slices.Contains(c.Together[:i], reference):
-			f.Errorf(at, "%s is listed twice; remove one", reference)
-		}
-	}
-	if len(c.Together) == 1 {
-		f.Errorf(c.Origin.At("together"), "together needs two or more artifacts; add one, or remove it")
 	}
 }

@@ -1,18 +1,15 @@
 package api
 
 import (
-	"cmp"
 	"encoding"
 	"errors"
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
@@ -162,21 +159,6 @@ func (d decoder) scalar(at Origin, v reflect.Value) {
 	}
 }
 
-// variants is a struct with a field tagged is:"variant".
-type variants interface{ variants() variantSet }
-
-// variantSet holds the values of such a field.
-type variantSet struct {
-	what    string
-	known   []string
-	refused map[string]string // Keel's other values, each with the way out
-}
-
-// refuse says why the variant is not accepted, or returns "".
-func (s variantSet) refuse(variant string) string {
-	return cmp.Or(s.refused[variant], refuseUnless(s.what, variant, s.known...))
-}
-
 func (d decoder) fields(at Origin, v reflect.Value) {
 	if origin := v.FieldByName("Origin"); origin.IsValid() {
 		*origin.Addr().Interface().(*Origin) = at
@@ -208,15 +190,4 @@ func (d decoder) fields(at Origin, v reflect.Value) {
 			d.Errorf(at.At(f.name), "%s is required; add it", f.name)
 		}
 	}
-}
-
-// refuseUnless words the refusal of a variant that is not among the known ones.
-func refuseUnless(what, variant string, known ...string) string {
-	switch {
-	case slices.Contains(known, variant):
-		return ""
-	case variant == "":
-		return "the " + what + " is required; choose from: " + strings.Join(known, ", ")
-	}
-	return "unknown " + what + " " + strconv.Quote(variant) + "; " + names.Choices(variant, known)
 }

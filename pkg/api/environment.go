@@ -49,31 +49,6 @@ type Locations struct {
 	Accounts []string `yaml:"accounts"`
 }
 
-// Job is an entry of verifyWith or preDeploy.
-type Job struct {
-	Origin        Origin     `yaml:"-"`
-	Type          string     `yaml:"type" is:"variant"`
-	Account       string     `yaml:"account"`
-	JobNamePrefix string     `yaml:"jobNamePrefix"`
-	Container     *Container `yaml:"container"`
-	Manifest      *yaml.Node `yaml:"manifest" is:"required"`
-	Reach
-
-	// Images are the artifacts whose reference stands as an image in Manifest.
-	Images []*Artifact `yaml:"-"`
-	// Accounts are those that it runs in.
-	Accounts []string `yaml:"-"`
-	// Plugin names the plugin whose postDeployValidate has it. Manifest is then
-	// that entry, not yet rendered.
-	Plugin string `yaml:"-"`
-}
-
-func (*Job) variants() variantSet {
-	return variantSet{"check type", []string{"k8s/job@v1"}, map[string]string{
-		"test-container": "test-container runs only on Titus; write the check as a k8s/job@v1",
-	}}
-}
-
 // OnFailureRollback vetoes a new version that fails.
 const OnFailureRollback = "rollback"
 
@@ -144,18 +119,4 @@ func (l *Locations) check(f *Findings, at Origin) {
 		}
 		l.Accounts = []string{l.Account}
 	}
-}
-
-func (j *Job) check(c *DeliveryConfig, f *Findings, atTop bool) {
-	j.Reach.check(c, f, j.Origin, atTop)
-	if j.Manifest == nil {
-		return
-	}
-	at := j.Origin.At("manifest")
-	if len(node.Items(node.Get(j.Manifest, "spec", "template", "spec", "containers"))) == 0 {
-		f.Errorf(at.At("spec", "template", "spec", "containers"), "the Job has no containers; add one")
-	}
-	checkName(f, j.Origin.At("account"), j.Account)
-	j.Images = imagesIn(c, j.Manifest)
-	j.Container.artifacts(c, f, j.Origin.At("container"), j.Images)
 }

@@ -1,7 +1,7 @@
 package api
 
 import (
-	"fmt"
+	"errors"
 	"maps"
 	"path"
 	"path/filepath"
@@ -10,9 +10,6 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
-	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // Platform holds what is true of the clusters, not of an application.
@@ -130,43 +127,15 @@ func (p *Platform) check(f *Findings) {
 	}
 }
 
-var gitHosts = map[string]string{"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
-
 // Repository returns where an artifact's versions are: an image name with its
 // host, a git URL, or a chart's location.
 func (p *Platform) Repository(a *Artifact) (string, error) {
 	if a.Type == ConfigArtifact {
 		return ConfigArtifact, nil
 	}
-	if a.Type == Helm {
-		return chart.At(a.Repository, a.Name).String(), nil
+	rules, known := lookUp(artifactTypes, a.Type)
+	if !known {
+		return "", errors.New(a.variants().refuse(a.Type))
 	}
-	if a.Type == Docker {
-		name := a.Name
-		if !hasHost(name) {
-			name = p.Registry + "/" + name
-		}
-		if host, rest, _ := strings.Cut(name, "/"); (host == "docker.io" || host == "index.docker.io") && !strings.Contains(rest, "/") {
-			name = host + "/library/" + rest
-		}
-		return name, nil
-	}
-	if a.URL != "" {
-		return urls.WithScheme(a.URL), nil
-	}
-	for _, r := range p.GitRepositories {
-		if strings.EqualFold(r.Type, a.GitType) && strings.EqualFold(r.Project, a.Project) && strings.EqualFold(r.Name, a.RepoName) {
-			return urls.WithScheme(r.URL), nil
-		}
-	}
-	if host, ok := gitHosts[strings.ToLower(a.GitType)]; ok {
-		return "https://" + host + "/" + a.Project + "/" + a.RepoName + ".git", nil
-	}
-	return "", fmt.Errorf("no URL is known for gitType %q; give the artifact a url, or list it in the Platform's gitRepositories", a.GitType)
-}
-
-// hasHost follows Docker's rule for telling a host from the start of a path.
-func hasHost(image string) bool {
-	first, _, nested := strings.Cut(image, "/")
-	return nested && (strings.ContainsAny(first, ".:") || first == "localhost")
+	return rules.repository(p, a)
 }

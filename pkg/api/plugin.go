@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
@@ -58,7 +59,7 @@ func ParsePlugin(file string, root *yaml.Node, findings *Findings) *Plugin {
 	}
 	for _, list := range []Origin{p.Definition.At("spec", "postDeployValidate"), p.Definition.At("spec", "cluster", "postDeployValidate")} {
 		for i, entry := range node.Items(list.node) {
-			p.jobs = append(p.jobs, &Job{Origin: list.Item(i), JobNamePrefix: p.Name, Manifest: node.Canonical(entry)})
+			p.jobs = append(p.jobs, &Job{Origin: list.Item(i), Type: kube.CheckJob, JobNamePrefix: p.Name, Manifest: node.Canonical(entry)})
 		}
 	}
 	return p

@@ -10,7 +10,8 @@ import (
 
 // Signable reports whether the artifact is in a registry, where cosign keeps signatures.
 func (a *Artifact) Signable() bool {
-	return a.Type == Docker || a.Type == Helm && strings.HasPrefix(a.Repository, "oci://")
+	rules, known := lookUp(artifactTypes, a.Type)
+	return known && rules.inRegistry(a)
 }
 
 // Covers reports whether the constraint asks for a signature of an artifact.

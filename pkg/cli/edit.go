@@ -13,6 +13,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/app"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion/discover"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
@@ -21,13 +22,13 @@ import (
 
 // edit is one run of a command that changes one lock.
 type edit struct {
-	apply func(*promotion.Decision, promotion.Request) (string, error)
+	apply func(*promotion.Round, promotion.Command) (event.Decision, error)
 	// looksUp is set if the version may be one that the lock does not know.
 	looksUp bool
 
 	lockFlags
 	config  string
-	request promotion.Request
+	request promotion.Command
 }
 
 // The lock keeps a reason for as long as its decision.
@@ -66,13 +67,14 @@ func (e *edit) change(ctx context.Context, tree *source.Tree) (result app.Change
 			return app.Changed{Err: err}
 		}
 	}
-	said, err := e.apply(decision, e.request)
+	decided, err := e.apply(decision, e.request)
 	if err != nil {
 		return app.Changed{Err: err}
 	}
+	said := decided.String()
 	if tree.LocksInOutput() {
 		// The line goes into a commit message, which nobody writes by hand.
-		said += " (" + strings.TrimSpace(promotion.Signature(&api.Decision{By: e.request.By, Reason: e.request.Reason})) + ")"
+		said += " (" + strings.TrimSpace(event.Attribution(e.request.By, e.request.Reason)) + ")"
 	}
 	result = app.Changed{News: []string{u.Config.Name + ": " + said}}
 	result.Take(u, decision.Finish())
@@ -109,7 +111,7 @@ func (e *edit) candidates(units []*krm.Unit) ([]*krm.Unit, error) {
 }
 
 // lookUp returns a decision whose lock knows the request's version.
-func (e *edit) lookUp(ctx context.Context, u *krm.Unit, decision *promotion.Decision) (*promotion.Decision, error) {
+func (e *edit) lookUp(ctx context.Context, u *krm.Unit, decision *promotion.Round) (*promotion.Round, error) {
 	a, err := decision.Unknown(e.request)
 	if a == nil {
 		return decision, err

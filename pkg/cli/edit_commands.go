@@ -6,14 +6,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 )
 
 // editCommands returns the commands that change one lock, and then promote.
 func (c *console) editCommands() []*cobra.Command {
-	type decision = promotion.Decision
+	type decision = promotion.Round
 	var result *choice
-	record := c.editCommand(&edit{apply: func(d *decision, r promotion.Request) (string, error) {
+	record := c.editCommand(&edit{apply: func(d *decision, r promotion.Command) (event.Decision, error) {
 		return d.Record(r, api.Result(result.value))
 	}}, &cobra.Command{
 		Use:   "record [PATH] --result healthy|failed",

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
+	"github.com/keelson-fn/keelson/pkg/internal/model/artifact"
 	"github.com/keelson-fn/keelson/pkg/internal/model/manifest"
 	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 	"github.com/keelson-fn/keelson/pkg/krm"
@@ -115,10 +115,7 @@ func (e expansion) objects(request *krm.Object, r *api.Resource) []*krm.Object {
 func (e expansion) checkTypes(r *api.Resource) {
 	for _, a := range r.Needs {
 		current := e.Lock.Current(e.environment.Name, a.Reference)
-		if current == nil {
-			continue
-		}
-		if _, isChart := chart.Parse(current.Repository); isChart != (a.Type == api.Helm) || strings.Contains(current.Version.Digest, ":") != (a.Type != api.Git) {
+		if current != nil && !artifact.TypeOf(a).Fits(current) {
 			e.Errorf(a.Origin, "the lock's version of %q is not that of a %s artifact; give the artifact a new reference, and run keelson update", a.Reference, a.Type)
 		}
 	}

@@ -28,6 +28,17 @@ var fluxKinds = map[string]fluxKind{
 	api.ResourceHelm:      {fluxapi.HelmVersion, "HelmRelease", []string{"interval", "chart.spec.chart"}, []string{"spec", "chart", "spec", "sourceRef"}},
 }
 
+// fluxSources has the types of artifact that an artifactSpec may name.
+var fluxSources = map[string]struct {
+	// noun is what messages call the source.
+	noun string
+	// build points the resource's Flux object at its source, and returns that source.
+	build func(expansion, *api.Resource, *krm.Object) *yaml.Node
+}{
+	api.Git:  {"GitRepository", expansion.gitSource},
+	api.Helm: {"chart source", expansion.chartSource},
+}
+
 // fluxObjects returns the template's object, after its source if it has one.
 func (e expansion) fluxObjects(kind fluxKind, r *api.Resource, o *krm.Object) []*krm.Object {
 	header := node.Map(
@@ -56,11 +67,7 @@ func (e expansion) fluxObjects(kind fluxKind, r *api.Resource, o *krm.Object) []
 
 	var objects []*krm.Object
 	if r.Source != nil {
-		build := e.gitSource
-		if r.Source.Type == api.Helm {
-			build = e.chartSource
-		}
-		source := o.With(build(r, o))
+		source := o.With(fluxSources[r.Source.Type].build(e, r, o))
 		source.Origin = r.Origin.At("spec", "artifactSpec")
 		source.Application = e.Config.Application // the same for all resources that share it
 		source.Exclusive = "give one of the artifacts a sourceName, or the same interval to the resources of one artifact"
@@ -131,7 +138,7 @@ func (e expansion) checkSourceName(r *api.Resource) {
 		})
 		if sameAccount && sourceNamespace(other) == sourceNamespace(r) && e.sourceName(other.Source) == e.sourceName(r.Source) {
 			e.Errorf(r.Source.Origin, "this artifact and %q at %s would share the %s %s; give one of them a sourceName",
-				other.Source.Reference, other.Source.Origin.Position(), map[string]string{api.Git: "GitRepository", api.Helm: "chart source"}[r.Source.Type], e.sourceName(r.Source))
+				other.Source.Reference, other.Source.Origin.Position(), fluxSources[r.Source.Type].noun, e.sourceName(r.Source))
 		}
 	}
 }

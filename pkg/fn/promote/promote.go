@@ -18,8 +18,8 @@ func New(now time.Time) krm.Func {
 		}
 		outcome := promotion.Decide(u.Config, u.Lock, now)
 		u.Lock, u.Findings = outcome.Lock, append(u.Findings, outcome.Findings...)
-		for _, line := range outcome.Summary() {
-			u.Notef(u.Config.Origin, "%s", line)
+		for _, e := range outcome.Events() {
+			u.Notef(u.Config.Origin, "%s", e)
 		}
 		return nil
 	}

@@ -11,8 +11,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/app/notify"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
-	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
+	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -229,14 +230,14 @@ func (a *attempt) pushOutput(ctx context.Context) error {
 }
 
 func (a *attempt) announceMoves() {
-	moves := map[string][]versions.Move{}
+	moves := map[string][]event.Move{}
 	for _, move := range a.Plan.Moves {
 		moves[move.Config] = append(moves[move.Config], move)
 	}
 	for _, u := range a.tree.Selected() {
 		for _, move := range moves[u.Config.Name] {
 			config := u.Config.At(u.Lock, new(api.Findings)) // with its new previews
-			a.messages = append(a.messages, notify.Promotion(config, move)...)
+			a.messages = append(a.messages, notify.Messages(config, move)...)
 		}
 	}
 }
@@ -254,7 +255,9 @@ func (a *attempt) announce(before map[*krm.Unit]*api.DeliveryLock) {
 	for _, u := range a.tree.Selected() {
 		// Only a lock that the change has made is this job's to store.
 		if u.Lock != before[u] {
-			a.messages = append(a.messages, notify.Announce(u.Config, u.Lock)...)
+			for _, e := range promotion.Announce(u.Config, u.Lock) {
+				a.messages = append(a.messages, notify.Messages(u.Config, e)...)
+			}
 		}
 	}
 }

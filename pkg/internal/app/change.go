@@ -13,6 +13,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion/discover"
+	"github.com/keelson-fn/keelson/pkg/internal/report"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -49,11 +50,11 @@ func (c Changed) and(next Changed) Changed {
 func (c *Changed) Take(u *krm.Unit, outcome *promotion.Outcome) {
 	u.Lock = outcome.Lock
 	c.Findings = append(c.Findings, outcome.Findings...)
-	for i, line := range outcome.Summary() {
+	for i, e := range outcome.Events() {
 		if i < len(outcome.Moves) {
-			c.News = append(c.News, u.Config.Name+"/"+line)
+			c.News = append(c.News, report.Event(e))
 		} else {
-			c.Waits = append(c.Waits, u.Config.Name+"/"+line)
+			c.Waits = append(c.Waits, report.Event(e))
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/output/flux"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion/health"
+	"github.com/keelson-fn/keelson/pkg/internal/report"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -28,7 +29,7 @@ type Observe struct {
 func (o Observe) Change(ctx context.Context, tree *source.Tree) (result Changed) {
 	units, now := tree.Selected(), o.Now()
 	observed := slices.DeleteFunc(slices.Clone(units), func(u *krm.Unit) bool { return u.Lock == nil || u.Has(api.Error) })
-	decisions := map[string]*promotion.Decision{}
+	decisions := map[string]*promotion.Round{}
 	settled := *tree
 	settled.Units, settled.Standalone = nil, nil
 	for _, u := range observed {
@@ -53,7 +54,7 @@ func (o Observe) Change(ctx context.Context, tree *source.Tree) (result Changed)
 	return result
 }
 
-func observe(ctx context.Context, observer *health.Observer, u, emitted *krm.Unit, decision *promotion.Decision) (seen Changed) {
+func observe(ctx context.Context, observer *health.Observer, u, emitted *krm.Unit, decision *promotion.Round) (seen Changed) {
 	if emitted == nil {
 		return seen // a step of the Kptfile has dropped the config
 	}
@@ -64,7 +65,7 @@ func observe(ctx context.Context, observer *health.Observer, u, emitted *krm.Uni
 	}
 	u.Lock, seen.Findings = decision.Lock(), emitted.Findings
 	for _, line := range lines {
-		seen.News = append(seen.News, u.Config.Name+"/"+line)
+		seen.News = append(seen.News, report.Event(line))
 	}
 	if emitted.Has(api.Error) {
 		seen.Err = exit.Failure(exit.ErrReported)

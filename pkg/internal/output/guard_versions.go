@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/model/record"
 	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 	"github.com/keelson-fn/keelson/pkg/krm"
@@ -13,7 +14,7 @@ import (
 // guardVersions lists the moves, and refuses those that show a lock was reset,
 // reverted or merged wrongly.
 func (p *planner) guardVersions() {
-	listed := map[versions.Move]bool{}
+	listed := map[event.Move]bool{}
 	for _, f := range p.Files {
 		now, ok := f.record(krm.Deploy)
 		if !ok || now.Retired {
@@ -22,7 +23,7 @@ func (p *planner) guardVersions() {
 		before, _ := p.old[f.Path].record(krm.Deploy)
 		environment := f.unit.Config.Environment(f.Place.Environment)
 		for _, reference := range slices.Sorted(maps.Keys(now.Versions)) {
-			move := versions.Move{Config: f.Place.Config, Environment: environment.Name, Reference: reference, To: now.Versions[reference].Version}
+			move := event.Move{Scope: event.Scope{Config: f.Place.Config, Environment: environment.Name}, Reference: reference, To: now.Versions[reference].Version}
 			move.Via = f.unit.via[[2]string{environment.Name, reference}]
 			if was := before.Versions[reference]; was != nil {
 				move.From = was.Version

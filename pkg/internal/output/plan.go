@@ -10,7 +10,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
 	"github.com/keelson-fn/keelson/pkg/internal/base/files"
-	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -47,7 +47,7 @@ type Plan struct {
 	// Files are the fresh files within the scope, sorted by path.
 	Files   []*File
 	Changes []Change
-	Moves   []versions.Move
+	Moves   []event.Move
 	// Findings are those of the checks across units and of the guards.
 	Findings api.Findings
 	// Refused names the selected configs that have an error, of their own or among the Findings.

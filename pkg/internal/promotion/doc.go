@@ -2,7 +2,7 @@
 // pure function of a config, a lock and the time.
 //
 // [Decide] promotes. To change the state first, as approve or record do, call
-// [Begin], then an edit such as [Decision.Approve], then [Decision.Finish].
+// [Begin], then an edit such as [Round.Approve], then [Round.Finish].
 //
 // Versions move in groups: the artifacts of a config's together are one group,
 // and every other artifact is a group of its own. Gates judge a group's

@@ -98,7 +98,7 @@ func includes(whole, part api.Set) bool {
 }
 
 // noteBestSet remembers which versions of the config's together were the best at one time.
-func (d *Decision) noteBestSet() {
+func (d *Round) noteBestSet() {
 	best := api.Set{}
 	for _, reference := range d.config.Together {
 		if live := d.live(reference); len(live) > 0 {
@@ -145,9 +145,9 @@ func (g group) candidates() []candidate {
 		return 0
 	})
 	if len(candidates) > 0 {
-		shared := g.closedGates()
+		shared := g.waitsOfAll()
 		for i, c := range candidates {
-			candidates[i].waits = append(g.gates(c.set), shared...)
+			candidates[i].waits = append(g.waitsOf(c.set), shared...)
 		}
 	}
 	return candidates
@@ -165,7 +165,7 @@ func (g group) offers(live map[string][]api.Version) []candidate {
 	}
 	found := slices.Clone(g.lock.Sets)
 	for _, k := range g.Gates(api.DependsOn) {
-		for _, run := range g.Decision.environment(k.Environment).state.Sets {
+		for _, run := range g.Round.environment(k.Environment).state.Sets {
 			found = append(found, run.Versions)
 		}
 	}
@@ -195,7 +195,7 @@ func (g group) describe(set api.Set) string {
 	return strings.Join(parts, " with ")
 }
 
-func (d *Decision) name(reference string, v api.Version) string {
+func (d *Round) name(reference string, v api.Version) string {
 	return Name(d.lock.Artifacts[reference], v)
 }
 

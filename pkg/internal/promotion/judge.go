@@ -3,36 +3,34 @@ package promotion
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
 // Approve passes a version through an environment's manual-judgement. Like every
-// edit it returns a line that says what it did, and after an error the Decision
-// must be dropped.
-func (d *Decision) Approve(r Request) (string, error) { return d.rule(r, api.Approved) }
+// edit it returns what it did, and after an error the Round must be dropped.
+func (d *Round) Approve(r Command) (event.Decision, error) { return d.rule(r, api.Approved) }
 
 // Reject holds a version at an environment's manual-judgement.
-func (d *Decision) Reject(r Request) (string, error) { return d.rule(r, api.Rejected) }
+func (d *Round) Reject(r Command) (event.Decision, error) { return d.rule(r, api.Rejected) }
 
-func (d *Decision) rule(r Request, verdict string) (string, error) {
+func (d *Round) rule(r Command, verdict string) (event.Decision, error) {
 	judged := func(e environment) bool { return len(e.Gates(api.ManualJudgement)) > 0 }
 	e, err := d.environmentOf(r, judged)
 	if err != nil {
-		return "", err
+		return event.Decision{}, err
 	}
 	if !judged(e) {
-		return "", fmt.Errorf("%s has no manual-judgement constraint, so there is nothing to judge; use keelson pin or veto to overrule its other gates", e.Name)
+		return event.Decision{}, fmt.Errorf("%s has no manual-judgement constraint, so there is nothing to judge; use keelson pin or veto to overrule its other gates", e.Name)
 	}
 	targets, err := e.toJudge(r)
 	if err != nil {
-		return "", err
+		return event.Decision{}, err
 	}
-	var said []string
 	for _, target := range targets {
 		if err := e.checkJudgeable(target, verdict); err != nil {
-			return "", err
+			return event.Decision{}, err
 		}
 		t := e.track(target.reference)
 		j := t.Judgement(target.version)
@@ -46,14 +44,16 @@ func (d *Decision) rule(r Request, verdict string) (string, error) {
 		if verdict == api.Approved {
 			t.Skipped = slices.DeleteFunc(t.Skipped, func(v api.Version) bool { return v == target.version })
 		}
-		said = append(said, e.describeTarget(target))
 	}
-	return fmt.Sprintf("%s %s for %s", verdict, strings.Join(said, " and "), e.Name), nil
+	if verdict == api.Rejected {
+		return e.decided(event.Rejected, r, targets...), nil
+	}
+	return e.decided(event.Approved, r, targets...), nil
 }
 
 // toJudge returns the version that the request names, or the one version or set
 // that awaits a verdict.
-func (e environment) toJudge(r Request) ([]target, error) {
+func (e environment) toJudge(r Command) ([]target, error) {
 	if r.Version != "" {
 		t, err := e.choose(r, inTheLock, e.known)
 		return []target{t}, err
@@ -95,7 +95,7 @@ func (e environment) checkJudgeable(t target, verdict string) error {
 	case isCurrent || verdict == api.Rejected:
 		return nil
 	case track.Veto(t.version) != nil:
-		return fmt.Errorf("%s is vetoed in %s%s; run keelson unveto first", what, e.Name, Signature(track.Veto(t.version)))
+		return fmt.Errorf("%s is vetoed in %s%s; run keelson unveto first", what, e.Name, attribution(track.Veto(t.version)))
 	case e.release(t.reference, t.version).Deleted:
 		return fmt.Errorf("%s has been deleted from its repository; push it again, and run keelson update", what)
 	case !slices.Contains(e.live(t.reference), t.version):

@@ -1,7 +1,6 @@
 package promotion
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
@@ -72,13 +71,4 @@ func (e environment) move(reference string, v api.Version, via string) {
 	}
 	t.Current = run
 	t.Skipped = slices.DeleteFunc(t.Skipped, func(skipped api.Version) bool { return skipped == v })
-}
-
-func (e environment) countPromotion() {
-	needed := 0
-	for _, k := range e.Gates(api.AllowedTimes) {
-		needed = max(needed, *cmp.Or(k.MaxDeploysPerWindow, new(int)))
-	}
-	all := append(slices.Clone(e.state.Promotions), e.now)
-	e.state.Promotions = all[max(0, len(all)-needed):]
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
 // Sighting is what one account shows of an environment's current versions.
@@ -24,15 +25,15 @@ type Sighting struct {
 }
 
 // Observe takes in a sighting of each of an environment's accounts, and returns
-// a line for each verdict that has changed. Nothing else changes the lock.
-func (d *Decision) Observe(name string, sightings map[string]Sighting) []string {
+// an event for each verdict that has changed. Nothing else changes the lock.
+func (d *Round) Observe(name string, sightings map[string]Sighting) []event.Event {
 	if d.config.Environment(name).PreviewOf != nil {
-		return observePreview(name, d.lock.Previews[name], sightings)
+		return observePreview(event.Scope{Config: d.config.Name, Environment: name}, d.lock.Previews[name], sightings)
 	}
 	e := d.environment(name)
 	rollout := &e.state.Rollout
 	accounts := map[string]api.Observation{}
-	var lines []string
+	var events []event.Event
 	for _, account := range slices.Sorted(maps.Keys(sightings)) {
 		was := rollout.Accounts[account]
 		is := e.observation(account, was, sightings[account])
@@ -40,7 +41,7 @@ func (d *Decision) Observe(name string, sightings map[string]Sighting) []string 
 		if is.Result == was.Result && !newCause {
 			is = was
 		} else if is.Result != "" {
-			lines = append(lines, name+" is "+string(is.Result)+" in "+account+Signature(&api.Decision{Reason: is.Reason}))
+			events = append(events, event.Observed{Scope: e.scope(), Account: account, Result: is.Result, Reason: is.Reason})
 		}
 		if is.Result != "" {
 			accounts[account] = is
@@ -59,7 +60,7 @@ func (d *Decision) Observe(name string, sightings map[string]Sighting) []string 
 		rollout.Accounts = accounts
 		e.combine(len(sightings))
 	}
-	return lines
+	return events
 }
 
 func (e environment) observation(account string, was api.Observation, s Sighting) api.Observation {

@@ -2,18 +2,16 @@ package promotion
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
 // Outcome is a decision.
 type Outcome struct {
 	Lock  *api.DeliveryLock
-	Moves []versions.Move
+	Moves []event.Move
 	// Waiting has every known version that is better than an environment's, best first.
 	Waiting []Waiting
 	// Findings are warnings about what will not mend itself.
@@ -29,45 +27,32 @@ type Waiting struct {
 	Set api.Set
 }
 
-// Brief returns the wait without the command that its reason may end in.
-func (w Wait) Brief() Wait {
-	if reason, _, cut := strings.Cut(w.Reason, ": keelson approve --config "); cut && w.Gate == api.ManualJudgement {
-		w.Reason = strings.TrimSuffix(reason, "; to take it anyway, name it")
-	}
-	return w
-}
-
-// String words the wait, as "min-age: … (until TIME)".
-func (w Wait) String() string {
-	if w.Until.IsZero() {
-		return w.Gate + ": " + w.Reason
-	}
-	return w.Gate + ": " + w.Reason + " (until " + w.Until.Format(time.RFC3339) + ")"
-}
-
-// Summary has a line for each move, and for the best waiting version of each artifact.
-func (o *Outcome) Summary() []string {
-	var lines []string
-	for _, m := range o.Moves {
-		lines = append(lines, m.String())
+// Events returns the moves, and then the best waiting version of each artifact in each environment.
+func (o *Outcome) Events() []event.Event {
+	var events []event.Event
+	for _, move := range o.Moves {
+		events = append(events, move)
 	}
 	for i, w := range o.Waiting {
 		if i > 0 && o.Waiting[i-1].Environment == w.Environment && o.Waiting[i-1].Reference == w.Reference {
 			continue
 		}
-		var gates []string
-		for _, wait := range w.Waits {
-			gates = append(gates, wait.String())
+		best := event.Waiting{
+			Scope:   event.Scope{Config: o.Lock.Name, Environment: w.Environment},
+			Version: event.Version{Reference: w.Reference, Version: w.Version, Name: Name(o.Lock.Artifacts[w.Reference], w.Version)},
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s %s waits on %s", w.Environment, w.Reference, Name(o.Lock.Artifacts[w.Reference], w.Version), strings.Join(gates, "; ")))
+		for _, wait := range w.Waits {
+			best.Waits = append(best.Waits, wait.Wait)
+		}
+		events = append(events, best)
 	}
-	return lines
+	return events
 }
 
 func (g group) explain(o *Outcome, candidates []candidate) {
 	for _, reference := range g.members {
 		if run := g.track(reference).Current; run != nil {
-			move := versions.Move{Config: g.config.Name, Environment: g.Name, Reference: reference, To: run.Version, Via: run.Via}
+			move := event.Move{Scope: g.scope(), Reference: reference, To: run.Version, Via: run.Via}
 			if was := g.before.Track(g.Name, reference).Current; was != nil {
 				move.From = was.Version
 			}
@@ -135,31 +120,10 @@ func (e environment) whyNoRollback(reference string) string {
 }
 
 // warnOfLowerTag points out a new repository whose tags are behind, as a lagging mirror's would be.
-func (e environment) warnOfLowerTag(f *api.Findings, m versions.Move) {
+func (e environment) warnOfLowerTag(f *api.Findings, m event.Move) {
 	order, from, to := e.orders[m.Reference].Tags, e.release(m.Reference, m.From), e.release(m.Reference, m.To)
 	if m.Via == "" && order != nil && from != nil && from.Repository != to.Repository && order.Compare(m.To.Tag, m.From.Tag) < 0 {
 		f.Warnf(e.Origin, "%s goes from %s %s of %s to %s, the best of its new repository; if that only lags behind, run keelson rollback",
 			e.Name, m.Reference, m.From.Tag, from.Repository, m.To.Tag)
-	}
-}
-
-// warnOfStarvation speaks up when releases outrun a soak, and none has finished it.
-func (g group) warnOfStarvation(f *api.Findings, candidates []candidate) {
-	for _, k := range g.Gates(api.DependsOn) {
-		starved, passed := 0, false
-		for _, c := range candidates {
-			i := slices.IndexFunc(c.waits, func(w Wait) bool { return w.constraint == k })
-			if passed = i < 0; passed {
-				break
-			}
-			if c.waits[i].starved {
-				starved++
-			}
-		}
-		cured := slices.ContainsFunc(g.config.Environment(k.Environment).Gates(api.MinStay), func(stay *api.Constraint) bool { return stay.Duration >= k.Soak })
-		if k.Soak > 0 && starved > 0 && (!passed || starved > 1) && !cured {
-			f.Warnf(k.Origin, "releases of %s come so quickly that they starve the %s soak of %s; add {type: min-stay, duration: %s} to the constraints of %s",
-				strings.Join(g.members, " and "), k.Soak, g.Name, k.Soak, k.Environment)
-		}
 	}
 }

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
 // Previews have no gates: resolve moves them, and a decision only dates them and
 // notes their health.
 
-func (d *Decision) datePreviews() {
+func (d *Round) datePreviews() {
 	for _, p := range d.lock.Previews {
 		if p.Since.IsZero() {
 			p.Since = d.now
@@ -20,7 +21,7 @@ func (d *Decision) datePreviews() {
 }
 
 // observePreview is Observe for a preview. While Flux is at work, the last verdict stands.
-func observePreview(name string, p *api.Preview, sightings map[string]Sighting) []string {
+func observePreview(scope event.Scope, p *api.Preview, sightings map[string]Sighting) []event.Event {
 	result, reason, cause := api.Healthy, "", ""
 	for _, account := range slices.Sorted(maps.Keys(sightings)) {
 		switch s := sightings[account]; {
@@ -34,5 +35,5 @@ func observePreview(name string, p *api.Preview, sightings map[string]Sighting) 
 		return nil
 	}
 	p.Result, p.Reason = result, reason
-	return []string{name + " is " + string(result) + Signature(&api.Decision{Reason: reason})}
+	return []event.Event{event.Observed{Scope: scope, Result: result, Reason: reason}}
 }

@@ -130,7 +130,7 @@ func digestOf(f fact) fact {
 
 // command runs an edit. If it is accepted, note adds it to the account.
 func (h *history) command(name string, e edit, f fact, note func()) {
-	r := promotion.Request{Environment: f.environment, Artifact: f.reference}
+	r := promotion.Command{Environment: f.environment, Artifact: f.reference}
 	if f.version != (api.Version{}) {
 		r.Version = f.version.String()
 	}
@@ -161,12 +161,12 @@ func (h *history) record(environment string, result api.Result) {
 }
 
 func (h *history) approve(f fact) {
-	h.command("approve", (*promotion.Decision).Approve, f, func() { h.approved[f] = true })
+	h.command("approve", (*promotion.Round).Approve, f, func() { h.approved[f] = true })
 }
 
 func (h *history) unpin(f fact) {
 	f.version = api.Version{}
-	h.command("unpin", (*promotion.Decision).Unpin, f, func() { delete(h.pins, [2]string{f.environment, f.reference}) })
+	h.command("unpin", (*promotion.Round).Unpin, f, func() { delete(h.pins, [2]string{f.environment, f.reference}) })
 }
 
 func (h *history) step() {
@@ -191,18 +191,18 @@ func (h *history) step() {
 	case n < 65:
 		h.approve(f)
 	case n < 67:
-		h.command("reject", (*promotion.Decision).Reject, f, func() { h.approved[f] = false })
+		h.command("reject", (*promotion.Round).Reject, f, func() { h.approved[f] = false })
 	case n < 71:
-		h.command("pin", (*promotion.Decision).Pin, f, func() { h.pins[key] = f.version })
+		h.command("pin", (*promotion.Round).Pin, f, func() { h.pins[key] = f.version })
 	case n < 76:
 		h.unpin(f)
 	case n < 80:
-		h.command("veto", (*promotion.Decision).Veto, f, func() { h.vetoed[digestOf(f)] = true })
+		h.command("veto", (*promotion.Round).Veto, f, func() { h.vetoed[digestOf(f)] = true })
 	case n < 83:
 		f.version = h.running[key]
-		h.command("rollback", (*promotion.Decision).Rollback, f, func() { h.vetoed[digestOf(f)] = true })
+		h.command("rollback", (*promotion.Round).Rollback, f, func() { h.vetoed[digestOf(f)] = true })
 	case n < 86:
-		h.command("unveto", (*promotion.Decision).Unveto, f, func() { delete(h.vetoed, digestOf(f)) })
+		h.command("unveto", (*promotion.Round).Unveto, f, func() { delete(h.vetoed, digestOf(f)) })
 	default:
 		h.wait(pick(h, []time.Duration{time.Minute, 11 * time.Minute, 31 * time.Minute, 5 * time.Hour}))
 		h.update()

@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
 // Record gives the verdict on what an environment runs. With a version that has
 // been replaced there, it is on that version alone.
-func (d *Decision) Record(r Request, result api.Result) (string, error) {
+func (d *Round) Record(r Command, result api.Result) (event.Decision, error) {
 	e, late, err := d.tested(r)
 	if err != nil {
-		return "", err
+		return event.Decision{}, err
 	}
 	if late != nil {
 		run := e.track(late.reference).Run(late.version)
@@ -21,38 +22,42 @@ func (d *Decision) Record(r Request, result api.Result) (string, error) {
 		if sets := first(2, e.state.Sets, func(s *api.SetRun) bool { return s.Versions[late.reference] == late.version }); len(sets) == 1 {
 			mark(&sets[0].Health, result, run.CameUnder)
 		}
-		return fmt.Sprintf("recorded %s as %s in %s, where it no longer runs; that says nothing of its successor", e.describeTarget(*late), result, e.Name), nil
+		recorded := e.decided(event.RecordedLate, r, *late)
+		recorded.Result = result
+		return recorded, nil
 	}
 	e.judge(result, r.By, r.Reason)
 	if result == api.Healthy {
 		e.markDeployed()
 	}
-	said := fmt.Sprintf("recorded %s as %s", e.Name, result)
-	for i, a := range e.Required {
-		said += map[bool]string{true: ", with ", false: " and "}[i == 0] + e.describeTarget(target{a.Reference, e.track(a.Reference).Current.Version})
+	var running []target
+	for _, a := range e.Required {
+		running = append(running, target{a.Reference, e.track(a.Reference).Current.Version})
 	}
-	return said, nil
+	recorded := e.decided(event.Recorded, r, running...)
+	recorded.Result = result
+	return recorded, nil
 }
 
 // Retry makes an environment's checks run again.
-func (d *Decision) Retry(r Request) (string, error) {
+func (d *Round) Retry(r Command) (event.Decision, error) {
 	e, late, err := d.tested(r)
 	switch {
 	case err != nil:
-		return "", err
+		return event.Decision{}, err
 	case late != nil:
-		return "", fmt.Errorf("%s no longer runs in %s, so it cannot be checked there; pin or unveto it first", e.describeTarget(*late), e.Name)
+		return event.Decision{}, fmt.Errorf("%s no longer runs in %s, so it cannot be checked there; pin or unveto it first", e.describeTarget(*late), e.Name)
 	case len(e.Jobs()) == 0:
-		return "", fmt.Errorf("%s has no checks to run again; to change its verdict, use keelson record", e.Name)
+		return event.Decision{}, fmt.Errorf("%s has no checks to run again; to change its verdict, use keelson record", e.Name)
 	}
 	e.state.Rollout.Attempt++
 	e.restart()
-	return "the checks of " + e.Name + " will run again", nil
+	return e.decided(event.Retried, r), nil
 }
 
 // tested returns the environment that a result is of. late is set if the
 // request names a version that has been replaced there.
-func (d *Decision) tested(r Request) (e environment, late *target, err error) {
+func (d *Round) tested(r Command) (e environment, late *target, err error) {
 	if e, err = d.environmentOf(r, none); err != nil {
 		return e, nil, err
 	}

@@ -49,11 +49,11 @@ func TestLockStaysSmall(t *testing.T) {
 				w.release(n)
 				w.must(recording(map[bool]api.Result{true: api.Failed, false: api.Healthy}[n%4 == 3]), "staging", "")
 				if n%4 == 1 {
-					w.must((*promotion.Decision).Approve, "prod", tagOf(n))
+					w.must((*promotion.Round).Approve, "prod", tagOf(n))
 				}
 				switch n {
 				case 1:
-					if _, err := w.run((*promotion.Decision).Approve, promotion.Request{Environment: "prod", Artifact: "api"}); err != nil {
+					if _, err := w.run((*promotion.Round).Approve, promotion.Command{Environment: "prod", Artifact: "api"}); err != nil {
 						t.Fatal(err)
 					}
 				case 100:
@@ -83,7 +83,7 @@ func TestLockForgetsNothingThatIsNeeded(t *testing.T) {
 		w.release(1)
 		w.must(recording(api.Healthy), "staging", "")
 		flood(w, api.Failed)
-		w.must((*promotion.Decision).Approve, "prod", tagOf(1))
+		w.must((*promotion.Round).Approve, "prod", tagOf(1))
 		w.expect("prod", 1)
 	})
 	t.Run("a finished soak", func(t *testing.T) {
@@ -92,13 +92,13 @@ func TestLockForgetsNothingThatIsNeeded(t *testing.T) {
 		w.must(recording(api.Healthy), "staging", "")
 		w.now = w.now.Add(time.Hour)
 		flood(w, api.Healthy)
-		w.must((*promotion.Decision).Approve, "prod", tagOf(1))
+		w.must((*promotion.Round).Approve, "prod", tagOf(1))
 		w.expect("prod", 1)
 	})
 	t.Run("an approval given ahead", func(t *testing.T) {
 		w := pipeline(t, "", "", `constraints: [{type: freeze, until: "2027-02-01T00:00:00Z"}, {type: manual-judgement}],`)
 		w.release(1)
-		w.must((*promotion.Decision).Approve, "prod", tagOf(1))
+		w.must((*promotion.Round).Approve, "prod", tagOf(1))
 		flood(w, "")
 		w.now = w.now.AddDate(0, 1, 0)
 		w.must(nil, "", "")
@@ -113,7 +113,7 @@ func TestLockForgetsNothingThatIsNeeded(t *testing.T) {
 		w := pipeline(t, "", "", "")
 		w.release(1)
 		w.release(2)
-		w.must((*promotion.Decision).Rollback, "staging", "")
+		w.must((*promotion.Round).Rollback, "staging", "")
 		flood(w, "")
 		w.find("web", version(tagOf(200), tagOf(2)))
 		w.must(nil, "", "")
@@ -124,7 +124,7 @@ func TestLockForgetsNothingThatIsNeeded(t *testing.T) {
 		w := pipeline(t, "", "", "")
 		w.release(1)
 		flood(w, api.Failed)
-		w.must((*promotion.Decision).Rollback, "staging", "")
+		w.must((*promotion.Round).Rollback, "staging", "")
 		w.expect("staging", 1)
 	})
 }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
-// Request is someone's command, as they typed it. Environment, Artifact and
+// Command is someone's command, as they typed it. Environment, Artifact and
 // Version may be "" where only one value makes sense.
-type Request struct {
+type Command struct {
 	Environment string
 	Artifact    string
 	// Version is TAG, or TAG@DIGEST with at least the start of the digest.
@@ -25,13 +26,13 @@ type target struct {
 	version   api.Version
 }
 
-func (d *Decision) word(r Request, v api.Version) api.Decision {
+func (d *Round) word(r Command, v api.Version) api.Decision {
 	return api.Decision{Version: v, By: r.By, At: d.now, Reason: r.Reason}
 }
 
 // environmentOf returns the request's environment. Without one, it is the only
 // one that fits.
-func (d *Decision) environmentOf(r Request, fits func(environment) bool) (environment, error) {
+func (d *Round) environmentOf(r Command, fits func(environment) bool) (environment, error) {
 	var choices, fitting []string
 	for _, e := range d.environments() {
 		if choices = append(choices, e.Name); fits(e) {
@@ -54,7 +55,7 @@ func (d *Decision) environmentOf(r Request, fits func(environment) bool) (enviro
 }
 
 // referencesOf returns the request's artifact, or all that the environment uses.
-func (e environment) referencesOf(r Request) ([]string, error) {
+func (e environment) referencesOf(r Command) ([]string, error) {
 	var references []string
 	for _, a := range e.Artifacts {
 		references = append(references, a.Reference)
@@ -68,7 +69,7 @@ func (e environment) referencesOf(r Request) ([]string, error) {
 	return []string{r.Artifact}, nil
 }
 
-// Matches reports whether text, as Request.Version, means a version.
+// Matches reports whether text, as Command.Version, means a version.
 func Matches(text string, v api.Version) bool {
 	if text == v.Tag {
 		return true
@@ -80,7 +81,7 @@ func Matches(text string, v api.Version) bool {
 }
 
 // targets returns what a request may mean among the versions that list gives for each artifact.
-func (e environment) targets(r Request, list func(reference string) []api.Version) (matching, choices []target, err error) {
+func (e environment) targets(r Command, list func(reference string) []api.Version) (matching, choices []target, err error) {
 	references, err := e.referencesOf(r)
 	for _, reference := range references {
 		for _, v := range list(reference) {
@@ -94,7 +95,7 @@ func (e environment) targets(r Request, list func(reference string) []api.Versio
 
 // choose is targets for a request that must mean exactly one. what completes
 // "there is no version …".
-func (e environment) choose(r Request, what string, list func(reference string) []api.Version) (target, error) {
+func (e environment) choose(r Command, what string, list func(reference string) []api.Version) (target, error) {
 	matching, choices, err := e.targets(r, list)
 	switch {
 	case err != nil:
@@ -128,7 +129,7 @@ func (e environment) flags(targets []target) string {
 
 const inTheLock = "in the lock (keelson update looks for new ones)"
 
-func (d *Decision) known(reference string) []api.Version {
+func (d *Round) known(reference string) []api.Version {
 	var list []api.Version
 	if a := d.lock.Artifacts[reference]; a != nil {
 		for _, r := range a.Versions {
@@ -139,7 +140,7 @@ func (d *Decision) known(reference string) []api.Version {
 }
 
 // knownOrCurrent chooses the version that the request names, or else the current one.
-func (e environment) knownOrCurrent(r Request) (target, error) {
+func (e environment) knownOrCurrent(r Command) (target, error) {
 	if r.Version != "" {
 		return e.choose(r, inTheLock, e.known)
 	}
@@ -155,4 +156,13 @@ func (e environment) currentVersion(reference string) []api.Version {
 
 func (e environment) describeTarget(t target) string {
 	return t.reference + " " + e.name(t.reference, t.version)
+}
+
+// decided returns the event for a command that was carried out on some versions.
+func (e environment) decided(action event.Action, r Command, targets ...target) event.Decision {
+	decision := event.Decision{Scope: e.scope(), Action: action, By: r.By, Reason: r.Reason}
+	for _, t := range targets {
+		decision.Versions = append(decision.Versions, event.Version{Reference: t.reference, Version: t.version, Name: e.name(t.reference, t.version)})
+	}
+	return decision
 }

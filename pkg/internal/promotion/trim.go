@@ -59,7 +59,7 @@ func first[T any](n int, list []T, match func(T) bool) []T {
 
 func all[T any](T) bool { return true }
 
-func (d *Decision) newKeepList() *keepList {
+func (d *Round) newKeepList() *keepList {
 	k := &keepList{versions: map[string]map[api.Version]bool{}}
 	for reference, a := range d.lock.Artifacts {
 		// The one found last carries the serial on.
@@ -104,8 +104,8 @@ func (k *keepList) addHistory(e environment) {
 }
 
 // addGroup keeps, of the candidates that the same gates hold, the best few:
-// when those gates open, no other would be taken. Only min-age opens for the
-// oldest first.
+// when those gates open, no other would be taken. A gate such as min-age
+// opens for the oldest first, so the oldest candidate behind one is kept too.
 func (k *keepList) addGroup(g group, candidates []candidate) {
 	alike := map[string][]candidate{}
 	for _, c := range candidates {
@@ -119,7 +119,8 @@ func (k *keepList) addGroup(g group, candidates []candidate) {
 		for _, c := range first(keepEach, list, all) {
 			k.addCandidate(c)
 		}
-		if oldest := list[len(list)-1]; oldest.heldBy(api.MinAge) {
+		oldest := list[len(list)-1]
+		if slices.ContainsFunc(oldest.waits, func(w Wait) bool { return constraintTypes[w.Gate].opensOldestFirst }) {
 			k.addCandidate(oldest)
 		}
 	}
@@ -137,7 +138,7 @@ func (k *keepList) addGroup(g group, candidates []candidate) {
 
 // trim forgets all that is not on the list, except people's vetoes: the digest
 // of one could come back under any tag, at any time.
-func (d *Decision) trim(k *keepList) {
+func (d *Round) trim(k *keepList) {
 	clear(d.ranked)
 	for reference, a := range d.lock.Artifacts {
 		a.Versions = slices.DeleteFunc(a.Versions, func(r *api.Release) bool { return !k.versions[reference][r.Version] })
@@ -164,7 +165,7 @@ func (d *Decision) trim(k *keepList) {
 }
 
 // dropEmpty removes the entries that were only made to be looked at.
-func (d *Decision) dropEmpty() {
+func (d *Round) dropEmpty() {
 	for _, state := range d.lock.Environments {
 		maps.DeleteFunc(state.Artifacts, func(_ string, t *api.Track) bool {
 			return t.Current == nil && t.Pin == nil && len(t.Vetoes)+len(t.Judgements)+len(t.Skipped)+len(t.History) == 0

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 )
 
@@ -75,14 +76,14 @@ func (w *world) find(reference string, v api.Version) {
 	a.Versions = slices.Insert(a.Versions, 0, &api.Release{Version: v, Repository: a.Repository, Serial: serial})
 }
 
-type edit func(*promotion.Decision, promotion.Request) (string, error)
+type edit func(*promotion.Round, promotion.Command) (event.Decision, error)
 
 func recording(result api.Result) edit {
-	return func(d *promotion.Decision, r promotion.Request) (string, error) { return d.Record(r, result) }
+	return func(d *promotion.Round, r promotion.Command) (event.Decision, error) { return d.Record(r, result) }
 }
 
 // run is a command: an edit, which may be nil, and then promote.
-func (w *world) run(e edit, r promotion.Request) (*promotion.Outcome, error) {
+func (w *world) run(e edit, r promotion.Command) (*promotion.Outcome, error) {
 	d := promotion.Begin(w.config, w.lock, w.now)
 	if e != nil {
 		if _, err := e(d, r); err != nil {
@@ -96,7 +97,7 @@ func (w *world) run(e edit, r promotion.Request) (*promotion.Outcome, error) {
 
 func (w *world) must(e edit, environment, tag string) {
 	w.t.Helper()
-	r := promotion.Request{Environment: environment, Version: tag}
+	r := promotion.Command{Environment: environment, Version: tag}
 	if e != nil {
 		r.Artifact = "web"
 	}

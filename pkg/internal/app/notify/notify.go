@@ -4,11 +4,9 @@ package notify
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -17,8 +15,8 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
-	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
-	"github.com/keelson-fn/keelson/pkg/internal/promotion"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
+	"github.com/keelson-fn/keelson/pkg/internal/report"
 )
 
 // Message is one line for one channel. Without a channel it goes to the webhook's own.
@@ -27,66 +25,38 @@ type Message struct {
 	Text    string `json:"text"`
 }
 
-// address returns the messages for an event. muted is the frequency that leaves it out.
-func address(config *api.DeliveryConfig, environment *api.Environment, muted, text string) []Message {
+// Messages returns one message for each channel that should hear of an event in one of the config's environments.
+func Messages(config *api.DeliveryConfig, e event.Event) []Message {
 	// Slack reads <…> as a mention or a link.
-	text = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(escape.OneLine(config.Name + "/" + text))
-	channels := slices.DeleteFunc(slices.Clone(environment.Notifications), func(n *api.Notification) bool { return n.Type != api.Slack })
+	text := slackEscapes.Replace(escape.OneLine(report.Event(e)))
+	channels := slices.DeleteFunc(slices.Clone(config.Environment(e.About().Environment).Notifications), func(n *api.Notification) bool {
+		return n.Type != api.Slack
+	})
 	if len(channels) == 0 {
 		return []Message{{Text: text}}
 	}
 	var messages []Message
-	for _, n := range channels {
-		if message := (Message{n.Address, text}); (muted == "" || n.Frequency != muted) && !slices.Contains(messages, message) {
+	for _, channel := range channels {
+		message := Message{Channel: channel.Address, Text: text}
+		if !mutes(channel.Frequency, e) && !slices.Contains(messages, message) {
 			messages = append(messages, message)
 		}
 	}
 	return messages
 }
 
-// Promotion returns the messages for a move that was published.
-func Promotion(config *api.DeliveryConfig, move versions.Move) []Message {
-	return address(config, config.Environment(move.Environment), "quiet", move.String())
-}
+var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
-// Announce returns the messages for the failures and waiting approvals in a
-// lock that nobody has heard of, and marks them in the lock. Send them only once
-// that lock is stored, so that each is sent once.
-func Announce(config *api.DeliveryConfig, lock *api.DeliveryLock) []Message {
-	var messages []Message
-	for _, e := range config.Environments {
-		if e.Retired {
-			continue
-		}
-		add := func(announced *bool, muted, format string, args ...any) {
-			if !*announced {
-				*announced = true
-				messages = append(messages, address(config, e, muted, e.Name+": "+fmt.Sprintf(format, args...))...)
-			}
-		}
-		var running []string
-		for _, a := range e.Artifacts {
-			track, known := lock.Track(e.Name, a.Reference), lock.Artifacts[a.Reference]
-			if track.Current != nil {
-				running = append(running, a.Reference+" "+track.Current.Version.Tag)
-			}
-			for _, veto := range track.Vetoes {
-				if veto.Automatic {
-					add(&veto.Announced, "notice", "%s %s is vetoed, as %s", a.Reference, veto.Version.Tag, veto.Reason)
-				}
-			}
-			for _, j := range track.Judgements {
-				if j.Verdict == "" {
-					add(&j.Announced, "", "%s %s waits for approval: %s", a.Reference, j.Version.Tag,
-						promotion.ApproveCommand(config.Name, e.Name, a.Reference, promotion.Name(known, j.Version)))
-				}
-			}
-		}
-		if rollout := &lock.Environment(e.Name).Rollout; rollout.Result == api.Failed {
-			add(&rollout.Announced, "notice", "%s failed%s", cmp.Or(strings.Join(running, " with "), "it"), promotion.Signature(&api.Decision{Reason: rollout.Reason}))
-		}
+// mutes reports whether a channel's frequency leaves an event out. As in Keel, quiet
+// leaves out good news, and notice bad news. Every channel hears of a due approval.
+func mutes(frequency string, e event.Event) bool {
+	switch e.(type) {
+	case event.Move:
+		return frequency == "quiet"
+	case event.Failure, event.AutomaticVeto:
+		return frequency == "notice"
 	}
-	return messages
+	return false
 }
 
 // Send posts one request per channel. It does not try again, which could say

@@ -3,15 +3,16 @@
 package manifest
 
 import (
+	"cmp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/internal/base/tmpl"
+	"github.com/keelson-fn/keelson/pkg/internal/model/artifact"
 	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -33,7 +34,8 @@ func NewFiller(u *krm.Unit, r *api.Resource, place krm.Place) *Filler {
 	}
 	account, artifacts := u.Shared.Platform.Account(place.Account), map[string]any{}
 	for _, a := range r.Needs {
-		artifacts[a.Reference] = describe(a, u.Lock.Current(place.Environment, a.Reference), account.Mirror)
+		release := cmp.Or(u.Lock.Current(place.Environment, a.Reference), standIn)
+		artifacts[a.Reference] = artifact.TypeOf(a).TemplateFields(a, release, account.Mirror)
 	}
 	values := node.Merge(account.Values, u.Config.Environment(place.Environment).Values)
 	f.data = map[string]any{
@@ -45,30 +47,6 @@ func NewFiller(u *krm.Unit, r *api.Resource, place krm.Place) *Filler {
 
 // standIn lets a resource that waits be checked, though it is not written.
 var standIn = &api.Release{Repository: "waiting", Version: api.Version{Tag: "0.0.0", Digest: "sha256:" + strings.Repeat("0", 64)}}
-
-func describe(a *api.Artifact, r *api.Release, mirror api.Mirror) map[string]any {
-	at := chart.At(a.Repository, a.Name)
-	if r == nil {
-		r = standIn
-	} else if found, ok := chart.Parse(r.Repository); ok {
-		at = found
-	}
-	if a.Type == api.Helm {
-		return map[string]any{
-			"Repository": at.Moved(mirror.Image).Repository, "Chart": at.Name,
-			"Version": r.Version.Tag, "Tag": chart.Tag(r.Version.Tag), "Digest": r.Version.Digest,
-		}
-	}
-	fields := map[string]any{"Repository": r.Repository, "Tag": r.Version.Tag}
-	if a.Type == api.Git {
-		fields["Commit"] = r.Version.Digest
-		return fields
-	}
-	if fields["Digest"] = r.Version.Digest; a.Type == api.Docker {
-		fields["Repository"], fields["Image"] = mirror.Image(r.Repository), mirror.Image(r.Image())
-	}
-	return fields
-}
 
 // Fill returns a copy of an object with its images and templates filled in, or
 // nil after an error.

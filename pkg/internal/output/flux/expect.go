@@ -4,7 +4,9 @@ package flux
 import (
 	"strings"
 
+	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/model/record"
 	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion/health"
@@ -31,7 +33,7 @@ func Expect(u *krm.Unit) map[string]map[string]*health.Expectation {
 			accounts[p.Account] = &health.Expectation{Tree: u.Shared.Platform.Name, Stages: map[krm.Stage]*health.Stage{}}
 		}
 		if accounts[p.Account].Stages[p.Stage] == nil {
-			accounts[p.Account].Stages[p.Stage] = &health.Stage{}
+			accounts[p.Account].Stages[p.Stage] = &health.Stage{CheckTypes: checkTypes(u.Config.Environment(p.Environment), p.Stage)}
 		}
 		return accounts[p.Account].Stages[p.Stage]
 	}
@@ -51,4 +53,18 @@ func Expect(u *krm.Unit) map[string]map[string]*health.Expectation {
 		}
 	}
 	return all
+}
+
+// checkTypes returns the types of the checks in a stage. Jobs are always among them,
+// since a step of the Kptfile may have added some.
+func checkTypes(environment *api.Environment, stage krm.Stage) []string {
+	checks := environment.VerifyWith
+	if stage == krm.Prepare {
+		checks = environment.PreDeploy
+	}
+	types := []string{kube.CheckJob}
+	for _, check := range checks {
+		types = append(types, check.Type)
+	}
+	return names.Set(types)
 }

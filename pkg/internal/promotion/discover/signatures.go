@@ -27,7 +27,7 @@ func (f *Finder) Signatures(ctx context.Context, platform *api.Platform, config 
 	if !slices.ContainsFunc(config.Environments, func(e *api.Environment) bool { return len(e.Gates(api.Signed)) > 0 }) {
 		return nil
 	}
-	f.connect(platform)
+	registry := f.connect(platform).registry
 	type answer struct {
 		signed bool
 		err    error
@@ -38,7 +38,7 @@ func (f *Finder) Signatures(ctx context.Context, platform *api.Platform, config 
 		if err != nil {
 			return answer{err: err}
 		}
-		signed, err := cosign.Signed(ctx, f.registry, q.release.Address(), q.release.Version.Digest, key)
+		signed, err := cosign.Signed(ctx, registry, q.release.Address(), q.release.Version.Digest, key)
 		return answer{signed, err}
 	})
 	for i, q := range open {

@@ -16,5 +16,7 @@ type Expectation struct {
 type Stage struct {
 	Kustomization Key
 	Record        record.Record
-	Jobs          []Key
+	// CheckTypes has the types of the environment's checks that belong to this stage, each once.
+	CheckTypes []string
+	Jobs       []Key
 }

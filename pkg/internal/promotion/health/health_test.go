@@ -166,7 +166,10 @@ func (s *scene) observe() string {
 		}
 	}
 	d := promotion.Begin(s.unit.Config, s.unit.Lock, s.now)
-	lines := d.Observe("dev", sightings)
+	var lines []string
+	for _, e := range d.Observe("dev", sightings) {
+		lines = append(lines, e.String())
+	}
 	s.unit.Lock = d.Finish().Lock
 	return strings.Join(lines, "\n")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/remote/cluster"
 	"github.com/keelson-fn/keelson/pkg/krm"
@@ -24,10 +25,10 @@ type Observer struct {
 // reading has no snapshot for an account that is another runner's to observe.
 type reading struct{ snapshot *Snapshot }
 
-// Observe records what the clusters show of an emitted unit, and returns a line
+// Observe records what the clusters show of an emitted unit, and returns an event
 // for each verdict that has changed. A cluster that fails is recorded too, and
 // is an error among the unit's findings.
-func (o *Observer) Observe(ctx context.Context, emitted *krm.Unit, expected map[string]map[string]*Expectation, decision *promotion.Decision) (lines []string, stopped error) {
+func (o *Observer) Observe(ctx context.Context, emitted *krm.Unit, expected map[string]map[string]*Expectation, decision *promotion.Round) (events []event.Event, stopped error) {
 	for _, environment := range emitted.Config.Environments {
 		accounts := slices.Sorted(maps.Keys(expected[environment.Name]))
 		sightings := map[string]promotion.Sighting{}
@@ -53,10 +54,10 @@ func (o *Observer) Observe(ctx context.Context, emitted *krm.Unit, expected map[
 			}
 		}
 		if len(sightings) > 0 {
-			lines = append(lines, decision.Observe(environment.Name, sightings)...)
+			events = append(events, decision.Observe(environment.Name, sightings)...)
 		}
 	}
-	return lines, nil
+	return events, nil
 }
 
 func (o *Observer) read(ctx context.Context, platform *api.Platform, account string) (reading, error) {

@@ -73,7 +73,7 @@ func (s *Snapshot) stage(tree string, want *Stage) sighting {
 	if want.Record.Place.Stage == krm.Deploy {
 		return s.workloads(k, source)
 	}
-	seen := s.checks(k, want.Jobs)
+	seen := s.judgeChecks(k, want)
 	if seen.Result == api.Failed && want.Record.Place.Stage == krm.Prepare {
 		seen.Reason = "preDeploy: " + seen.Reason
 	}
@@ -143,29 +143,4 @@ func failedLastPass(k *object) bool {
 	// Both times are cut to the second.
 	startedUnderThisSpec := err == nil && !k.specChanged().IsZero() && last.LastReconciled.Add(-took).After(k.specChanged().Add(time.Second))
 	return startedUnderThisSpec || last.Metadata["revision"] == k.Status.LastAttemptedRevision && k.owner() != Key{} && k.ready().Reason == progressing
-}
-
-// checks judges Jobs by their names, which stand for what they test.
-func (s *Snapshot) checks(k *object, jobs []Key) sighting {
-	complete := 0
-	for _, name := range jobs {
-		job := s.jobs[name]
-		switch ready := k.condition("Ready"); {
-		case job == nil:
-		case job.condition("Complete").Status == "True":
-			complete++
-		case job.condition("Failed").Status == "True":
-			failure := job.condition("Failed")
-			return verdict(api.Failed, "%s", strings.TrimRight("the Job "+name.Name+" failed: "+cmp.Or(failure.Message, failure.Reason), ": "))
-		case ready.Reason == healthCheckFailed && strings.Contains(ready.Message, "timeout waiting") && strings.Contains(ready.Message, "/"+name.Name+" "):
-			return verdict(api.Failed, "the Job %s did not finish within the timeout", name.Name)
-		}
-	}
-	if seen, is := blocked("Kustomization", k); is {
-		return seen
-	}
-	if complete == len(jobs) {
-		return sighting{Result: api.Healthy}
-	}
-	return sighting{}
 }

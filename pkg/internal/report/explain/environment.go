@@ -10,6 +10,7 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/report/status"
 	"github.com/keelson-fn/keelson/pkg/krm"
@@ -66,10 +67,8 @@ type explainer struct {
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-func because(reason string) string { return promotion.Signature(&api.Decision{Reason: reason}) }
-
 func decided(d *status.Decision) string {
-	return fmt.Sprintf("%s at %s%s", promotion.Signature(&api.Decision{By: d.By}), stamp(d.At), because(d.Reason))
+	return fmt.Sprintf("%s at %s%s", event.Attribution(d.By, ""), stamp(d.At), event.Because(d.Reason))
 }
 
 func (x *explainer) health(e status.Environment) {
@@ -77,13 +76,13 @@ func (x *explainer) health(e status.Environment) {
 	if e.Health == "unknown" {
 		verdict = "has no verdict yet"
 	}
-	x.linef(0, "%s/%s %s%s", x.unit.Config.Name, e.Name, verdict, because(e.Reason))
+	x.linef(0, "%s/%s %s%s", x.unit.Config.Name, e.Name, verdict, event.Because(e.Reason))
 	if e.Preview != "" {
 		x.linef(1, "it is the preview of the branch %s, and follows that without gates", e.Preview)
 	}
 	for _, a := range e.Accounts {
 		if x.Account == "" || x.Account == a.Name {
-			x.linef(1, "%s is %s%s", a.Name, a.Health, because(a.Reason))
+			x.linef(1, "%s is %s%s", a.Name, a.Health, event.Because(a.Reason))
 		}
 	}
 }

@@ -7,14 +7,15 @@ import (
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 )
 
 // step is a command that edits the lock.
 type step struct {
 	verb  string
-	apply func(*promotion.Decision, promotion.Request) (string, error)
-	promotion.Request
+	apply func(*promotion.Round, promotion.Command) (event.Decision, error)
+	promotion.Command
 }
 
 // name goes by the lock as a command will find it, before any trimming.
@@ -22,8 +23,8 @@ func (x *explainer) name(reference string, v api.Version) string {
 	return promotion.Name(x.unit.Lock.Artifacts[reference], v)
 }
 
-func (x *explainer) request(environment, reference string, v api.Version) promotion.Request {
-	return promotion.Request{Environment: environment, Artifact: reference, Version: x.name(reference, v)}
+func (x *explainer) request(environment, reference string, v api.Version) promotion.Command {
+	return promotion.Command{Environment: environment, Artifact: reference, Version: x.name(reference, v)}
 }
 
 // try returns the lock that the steps would leave. No command is printed untried.
@@ -31,7 +32,7 @@ func (x *explainer) try(steps []step) (*api.DeliveryLock, error) {
 	lock := x.unit.Lock
 	for _, s := range steps {
 		decision := promotion.Begin(x.unit.Config, lock, x.Now)
-		if _, err := s.apply(decision, s.Request); err != nil {
+		if _, err := s.apply(decision, s.Command); err != nil {
 			return nil, err
 		}
 		lock = decision.Finish().Lock
@@ -62,10 +63,10 @@ func (x *explainer) throughGates(w promotion.Waiting) []step {
 			vetoes = append(vetoes, x.unveto(environment, reference, v)...)
 		}
 		if j := track.Judgement(v); judged && (j == nil || j.Verdict != api.Approved) {
-			approvals = append(approvals, step{"approve", (*promotion.Decision).Approve, x.request(w.Environment, reference, v)})
+			approvals = append(approvals, step{"approve", (*promotion.Round).Approve, x.request(w.Environment, reference, v)})
 		}
 		if track.Pin != nil {
-			pins = append(pins, step{"unpin", (*promotion.Decision).Unpin, promotion.Request{Environment: w.Environment, Artifact: reference}})
+			pins = append(pins, step{"unpin", (*promotion.Round).Unpin, promotion.Command{Environment: w.Environment, Artifact: reference}})
 		}
 	}
 	return slices.Concat(vetoes, approvals, pins)
@@ -75,7 +76,7 @@ func (x *explainer) throughGates(w promotion.Waiting) []step {
 func (x *explainer) pastGates(w promotion.Waiting) (steps []step) {
 	references, set := x.moving(w)
 	for _, reference := range references {
-		pin := step{"pin", (*promotion.Decision).Pin, x.request(w.Environment, reference, set[reference])}
+		pin := step{"pin", (*promotion.Round).Pin, x.request(w.Environment, reference, set[reference])}
 		pin.Reason = "overrides " + gateNames(w.Waits)
 		steps = append(append(steps, x.unveto(w.Environment, reference, set[reference])...), pin)
 	}
@@ -86,7 +87,7 @@ func (x *explainer) unveto(environment, reference string, v api.Version) []step 
 	if x.unit.Lock.Track(environment, reference).Veto(v) == nil {
 		return nil
 	}
-	return []step{{"unveto", (*promotion.Decision).Unveto, x.request(environment, reference, v)}}
+	return []step{{"unveto", (*promotion.Round).Unveto, x.request(environment, reference, v)}}
 }
 
 func (x *explainer) withUpstreams(environment string, list []string) []string {

@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
@@ -139,14 +138,11 @@ func newWaiting(w status.Waiting, approve string) waiting {
 	shown, early := waiting{Version: w.Version}, false
 	for _, wait := range w.Gates {
 		g := gate{Wait: wait}
-		switch wait.Gate {
-		case api.ManualJudgement:
-			if reason, asks := strings.CutSuffix(wait.Reason, ": "+approve); asks {
-				g.Reason, g.Command, shown.Due = reason, approve, true
-			}
-		case api.DependsOn, api.Signed, promotion.GatePin, promotion.GateVeto, promotion.GateRollback:
-			early = true
+		if approval := wait.Approval; approval != nil && approval.Command == approve {
+			g.Reason, g.Command = approval.Cause+approval.Advice, approve
+			shown.Due = true
 		}
+		early = early || wait.PrecedesApproval() || wait.Gate == promotion.GatePin
 		shown.Gates = append(shown.Gates, g)
 	}
 	shown.Due = shown.Due && !early

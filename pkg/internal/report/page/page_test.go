@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/report/status"
 )
@@ -59,15 +60,17 @@ func TestRareEnvironmentsAndPreviewsShareAColumn(t *testing.T) {
 
 func TestOnlyAProvenVersionIsDueForApproval(t *testing.T) {
 	const command = "keelson approve --env prod"
-	asks := promotion.Wait{Gate: "manual-judgement", Reason: "needs approval: " + command}
+	heldBy := func(gate string) promotion.Wait { return promotion.Wait{Wait: event.Wait{Gate: gate}} }
+	asks := heldBy("manual-judgement")
+	asks.Approval = &promotion.Approval{Cause: "needs approval", Command: command}
 	for name, c := range map[string]struct {
 		gates []promotion.Wait
 		due   bool
 	}{
 		"alone":    {[]promotion.Wait{asks}, true},
-		"frozen":   {[]promotion.Wait{asks, {Gate: "freeze"}}, true},
-		"soaking":  {[]promotion.Wait{{Gate: "depends-on"}, asks}, false},
-		"rejected": {[]promotion.Wait{{Gate: "manual-judgement", Reason: "was rejected by ci"}}, false},
+		"frozen":   {[]promotion.Wait{asks, heldBy("freeze")}, true},
+		"soaking":  {[]promotion.Wait{heldBy("depends-on"), asks}, false},
+		"rejected": {[]promotion.Wait{heldBy("manual-judgement")}, false},
 	} {
 		if got := newWaiting(status.Waiting{Gates: c.gates}, command).Due; got != c.due {
 			t.Errorf("%s: due is %v", name, got)

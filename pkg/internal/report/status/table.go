@@ -8,7 +8,7 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
-	"github.com/keelson-fn/keelson/pkg/internal/promotion"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
 // The table stays readable with this many waiting versions of an artifact. JSON has all.
@@ -64,7 +64,7 @@ func (r *Report) Table() string {
 }
 
 func (d *Decision) signature() string {
-	return promotion.Signature(&api.Decision{By: d.By, Reason: d.Reason})
+	return event.Attribution(d.By, d.Reason)
 }
 
 func (a Artifact) notes() string {

@@ -14,6 +14,12 @@ var (
 	chartVersion = regexp.MustCompile(`^v?\d+(\.\d+){0,2}(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$`)
 )
 
+var chartRules = artifactRules{
+	(*Artifact).checkChart,
+	func(_ *Platform, a *Artifact) (string, error) { return chart.At(a.Repository, a.Name).String(), nil },
+	func(a *Artifact) bool { return strings.HasPrefix(a.Repository, "oci://") },
+}
+
 func (a *Artifact) checkChart(f *Findings) {
 	a.Reference = cmp.Or(a.Reference, a.Name)
 	if a.Name != "" && !chartName.MatchString(a.Name) {

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 )
 
-// Decision is a decision in the making, on a copy of the lock.
-type Decision struct {
+// Round is one round of deciding, from Begin to Finish. It works on a copy of the lock.
+type Round struct {
 	config *api.DeliveryConfig
 	before *api.DeliveryLock
 	lock   *api.DeliveryLock
@@ -26,9 +27,9 @@ func Decide(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *
 
 // Begin brings a copy of the lock, which may be nil, in line with the config.
 // Nothing moves until Finish.
-func Begin(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *Decision {
+func Begin(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *Round {
 	config = config.At(lock, new(api.Findings)) // loading the lock has reported these
-	d := &Decision{config, lock, versions.CloneLock(lock), now.UTC().Truncate(time.Second), map[string]versions.Order{}, map[string][]api.Version{}}
+	d := &Round{config, lock, versions.CloneLock(lock), now.UTC().Truncate(time.Second), map[string]versions.Order{}, map[string][]api.Version{}}
 	d.lock.Name = config.Name
 	for _, a := range config.Artifacts {
 		d.orders[a.Reference] = versions.Of(a)
@@ -50,13 +51,13 @@ func Begin(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *D
 }
 
 // Lock returns the decision's copy of the lock, as it is without promoting.
-func (d *Decision) Lock() *api.DeliveryLock {
+func (d *Round) Lock() *api.DeliveryLock {
 	d.dropEmpty()
 	return d.lock
 }
 
 // Finish promotes, upstream environments first.
-func (d *Decision) Finish() *Outcome {
+func (d *Round) Finish() *Outcome {
 	outcome := &Outcome{Lock: d.lock}
 	d.warnOfForgotten(&outcome.Findings)
 	for _, e := range d.environments() {
@@ -89,7 +90,7 @@ func (d *Decision) Finish() *Outcome {
 }
 
 // forgetRemoved drops the state of what has left the config.
-func (d *Decision) forgetRemoved() {
+func (d *Round) forgetRemoved() {
 	gone := func(reference string) bool { return d.config.Artifact(reference) == nil }
 	stale := func(set api.Set) bool { return slices.ContainsFunc(slices.Collect(maps.Keys(set)), gone) }
 	maps.DeleteFunc(d.lock.Artifacts, func(reference string, _ *api.ArtifactLock) bool { return gone(reference) })
@@ -101,7 +102,7 @@ func (d *Decision) forgetRemoved() {
 	}
 }
 
-func (d *Decision) warnOfForgotten(f *api.Findings) {
+func (d *Round) warnOfForgotten(f *api.Findings) {
 	for _, e := range d.config.Environments {
 		for reference, t := range d.before.Environment(e.Name).Artifacts {
 			if d.config.Artifact(reference) == nil && (t.Current != nil || len(t.Vetoes) > 0) {
@@ -113,12 +114,12 @@ func (d *Decision) warnOfForgotten(f *api.Findings) {
 
 // environment is the decision's view of one environment.
 type environment struct {
-	*Decision
+	*Round
 	*api.Environment
 	state *api.EnvironmentLock
 }
 
-func (d *Decision) environment(name string) environment {
+func (d *Round) environment(name string) environment {
 	if d.lock.Environments[name] == nil {
 		d.lock.Environments[name] = &api.EnvironmentLock{}
 	}
@@ -126,7 +127,7 @@ func (d *Decision) environment(name string) environment {
 }
 
 // environments returns those that are neither retired nor previews, each after those it depends on.
-func (d *Decision) environments() []environment {
+func (d *Round) environments() []environment {
 	var ordered []environment
 	for _, e := range d.config.Environments {
 		if e.Retired || e.PreviewOf != nil {
@@ -157,6 +158,11 @@ func (e environment) upstreams() []environment {
 	return ordered
 }
 
+// scope is what the environment's events are about.
+func (e environment) scope() event.Scope {
+	return event.Scope{Config: e.config.Name, Environment: e.Name}
+}
+
 func (e environment) track(reference string) *api.Track {
 	if e.state.Artifacts == nil {
 		e.state.Artifacts = map[string]*api.Track{}
@@ -167,11 +173,11 @@ func (e environment) track(reference string) *api.Track {
 	return e.state.Artifacts[reference]
 }
 
-func (d *Decision) release(reference string, v api.Version) *api.Release {
+func (d *Round) release(reference string, v api.Version) *api.Release {
 	return d.lock.Artifacts[reference].Find(v)
 }
 
-func (d *Decision) compare(reference string, a, b api.Version) int {
+func (d *Round) compare(reference string, a, b api.Version) int {
 	if i, j := slices.Index(d.ranked[reference], a), slices.Index(d.ranked[reference], b); i >= 0 && j >= 0 {
 		return j - i // which saves parsing both tags again
 	}
@@ -180,7 +186,7 @@ func (d *Decision) compare(reference string, a, b api.Version) int {
 
 // live returns, best first, the versions that the artifact as it is defined now
 // would pick, and that still exist.
-func (d *Decision) live(reference string) []api.Version {
+func (d *Round) live(reference string) []api.Version {
 	list, done := d.ranked[reference]
 	if done {
 		return list

@@ -1,0 +1,81 @@
+package promotion
+
+import "github.com/keelson-fn/keelson/pkg/api"
+
+// constraintTypes says what each type of constraint does. Package api, which is public
+// and only parses, lists the same types with their fields; a test holds the two together.
+var constraintTypes = map[string]constraintType{
+	api.DependsOn:       dependsOnConstraint,
+	api.ManualJudgement: manualJudgementConstraint,
+	api.AllowedTimes:    allowedTimesConstraint,
+	api.Freeze:          freezeConstraint,
+	api.MinAge:          minAgeConstraint,
+	api.MinStay:         minStayConstraint,
+	api.Signed:          signedConstraint,
+}
+
+// constraintType is all that promotion and the reports know of one type of constraint.
+type constraintType struct {
+	// describe words the rule for keelson status, whether or not it holds a version now.
+	describe func(*api.Constraint) string
+	hold     holdFunc
+	// holdsEveryVersion is set if the answer of hold does not depend on the candidate,
+	// as for a freeze. It is then asked once for all candidates, with a nil set.
+	holdsEveryVersion bool
+	// precedesApproval is set if nobody should be asked to approve a version that the constraint holds.
+	precedesApproval bool
+	// opensOldestFirst is set if an older candidate passes before a newer one does.
+	// The lock must then remember the oldest candidate, besides the best ones.
+	opensOldestFirst bool
+}
+
+// holdFunc returns why a constraint keeps a candidate out of the group's
+// environment, or nil if the candidate passes. The set has one version for
+// each of the group's artifacts. Make the result with waitf.
+type holdFunc func(g group, c *api.Constraint, set api.Set) []Wait
+
+// holdEachChange makes the holdFunc of a constraint that judges single versions.
+// It asks about each version of the candidate that the environment does not run yet.
+func holdEachChange(hold func(g group, c *api.Constraint, reference string, v api.Version) []Wait) holdFunc {
+	return func(g group, c *api.Constraint, set api.Set) []Wait {
+		var waits []Wait
+		for _, reference := range g.changes(set) {
+			waits = append(waits, hold(g, c, reference, set[reference])...)
+		}
+		return waits
+	}
+}
+
+// unknownConstraint stands in for a type that is not in the table, so that no version passes it by accident.
+var unknownConstraint = constraintType{
+	describe: func(c *api.Constraint) string { return c.Type },
+	hold: func(_ group, c *api.Constraint, _ api.Set) []Wait {
+		return waitf(c.Type, never, "this keelson cannot judge such a constraint; upgrade keelson, or remove the constraint")
+	},
+}
+
+func typeOf(c *api.Constraint) constraintType {
+	if known, ok := constraintTypes[c.Type]; ok {
+		return known
+	}
+	return unknownConstraint
+}
+
+// Describe words a constraint's rule, as "must be healthy in dev for 1h".
+func Describe(c *api.Constraint) string { return typeOf(c).describe(c) }
+
+// holdBy asks one constraint about a candidate, and marks the waits as that constraint's.
+func (g group) holdBy(c *api.Constraint, set api.Set) []Wait {
+	waits := typeOf(c).hold(g, c, set)
+	for i := range waits {
+		waits[i].constraint = c
+	}
+	return waits
+}
+
+func unlessZero(prefix string, d api.Duration) string {
+	if d == 0 {
+		return ""
+	}
+	return prefix + d.String()
+}

@@ -1,0 +1,88 @@
+package discover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/chart"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/model/artifact"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/git/gitremote"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/helmrepo"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/oci"
+	"github.com/keelson-fn/keelson/pkg/internal/remote/oci/cosign"
+)
+
+// clients are the artifact.Remotes of one run.
+type clients struct {
+	registry *oci.Client
+	git      *gitremote.Client
+	charts   *helmrepo.Client
+}
+
+func newClients(platform *api.Platform) *clients {
+	return &clients{
+		registry: oci.New(oci.Options{PlainHTTP: platform.InsecureRegistries}),
+		git:      gitremote.New(),
+		charts:   helmrepo.New(platform.InsecureRegistries),
+	}
+}
+
+func (c *clients) ImageTags(ctx context.Context, repository string) (all, releases []string, err error) {
+	all, err = c.registry.Tags(ctx, repository)
+	return all, slices.DeleteFunc(slices.Clone(all), cosign.IsOwnTag), err
+}
+
+func (c *clients) ImageDigest(ctx context.Context, repository, tag string) (digest string, missing bool, err error) {
+	digest, err = c.registry.Digest(ctx, repository, tag)
+	return digest, errors.Is(err, oci.ErrNoSuchTag), err
+}
+
+func (c *clients) GitRefs(ctx context.Context, url string) (branches, tags map[string]string, err error) {
+	refs, err := c.git.Refs(ctx, url)
+	return refs.Branches, refs.Tags, err
+}
+
+func (c *clients) ChartVersions(ctx context.Context, at chart.Location) ([]string, artifact.DigestFinder, error) {
+	if at.OCI() {
+		return c.listRegistry(ctx, at)
+	}
+	return c.listIndex(ctx, at)
+}
+
+func (c *clients) listRegistry(ctx context.Context, at chart.Location) ([]string, artifact.DigestFinder, error) {
+	versions, err := c.registry.Tags(ctx, at.Image())
+	if err != nil && strings.HasSuffix(at.Repository, "/"+at.Name) {
+		err = errors.Join(err, fmt.Errorf("the chart's name is added to repository, so that may need to lose its /%s", at.Name))
+	}
+	for i, tag := range versions {
+		versions[i] = chart.Version(tag)
+	}
+	return versions, func(version string) (string, error) { return c.registry.Digest(ctx, at.Image(), chart.Tag(version)) }, err
+}
+
+func (c *clients) listIndex(ctx context.Context, at chart.Location) ([]string, artifact.DigestFinder, error) {
+	index, err := c.charts.Index(ctx, at.Repository)
+	if err != nil {
+		return nil, nil, err
+	}
+	entries, err := index.Entries(at.Name)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", at.Repository, err)
+	}
+	if len(entries) == 0 && !slices.Contains(index.Names(), at.Name) {
+		return nil, nil, &artifact.NoVersionError{Reason: fmt.Sprintf("%s has no chart %q; %s", at.Repository, at.Name, names.Choices(at.Name, index.Names()))}
+	}
+	return slices.Collect(maps.Keys(entries)), func(version string) (string, error) {
+		entry := entries[version]
+		if moved, _ := chart.Parse(entry.URLs[0]); moved.OCI() {
+			return "", &artifact.NoVersionError{Reason: fmt.Sprintf("%s keeps version %s in a registry, where Flux does not follow an index; set repository to %s", at, version, moved.Repository)}
+		}
+		return c.charts.Digest(ctx, at.Repository, entry)
+	}, nil
+}

@@ -1,0 +1,23 @@
+package health
+
+import (
+	"testing"
+
+	"github.com/keelson-fn/keelson/internal/testbed"
+	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
+)
+
+func TestEveryParsedTypeOfCheckHasAJudge(t *testing.T) {
+	for _, name := range testbed.ParsedTypes(t, "Job") {
+		if checkTypes[name] == nil {
+			t.Errorf("checkTypes lacks %s", name)
+		}
+	}
+}
+
+func TestACheckWithoutAJudgeNeverPasses(t *testing.T) {
+	if seen := new(Snapshot).judgeChecks(&object{}, &Stage{CheckTypes: []string{kube.CheckJob, "new@v1"}}); seen.Result != api.Blocked {
+		t.Errorf("got %+v, want blocked", seen)
+	}
+}
