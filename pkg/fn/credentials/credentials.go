@@ -1,5 +1,5 @@
 // Package credentials turns k8s/credential@v1 resources into Secrets that sops
-// has sealed, or into ExternalSecrets. It needs no key, and never sees a value.
+// has sealed, or into ExternalSecrets. It needs no key, and never sees a decrypted value.
 package credentials
 
 import (
@@ -25,7 +25,7 @@ func Run(_ context.Context, u *krm.Unit) error {
 		if template == nil {
 			return nil
 		}
-		c, ok := read(u, request.Origin, template)
+		c, ok := readCredential(u, request.Origin, template)
 		if !ok {
 			return nil
 		}
@@ -38,20 +38,21 @@ func Run(_ context.Context, u *krm.Unit) error {
 	return nil
 }
 
-// wanted is what a resource asks for.
-type wanted struct {
+// credential is the parsed template of a k8s/credential@v1 resource.
+type credential struct {
 	origin     api.Origin
 	kind       string     // git, docker or generic
-	account    string     // the name of the data; not a cluster
-	metadata   *yaml.Node // of the Secret
+	name       string     // from data.account, where "account" is Spinnaker's word for a login, not a cluster
+	metadata   *yaml.Node // the Secret's metadata
 	secretType string
 }
 
 var kinds = []string{"git", "docker", "generic"}
 
-func read(u *krm.Unit, at api.Origin, template *yaml.Node) (wanted, bool) {
-	c := wanted{
-		origin: at, kind: node.Text(template, "data", "type"), account: node.Text(template, "data", "account"),
+// readCredential parses a resource's template. It returns false after reporting an invalid type or name.
+func readCredential(u *krm.Unit, at api.Origin, template *yaml.Node) (credential, bool) {
+	c := credential{
+		origin: at, kind: node.Text(template, "data", "type"), name: node.Text(template, "data", "account"),
 		secretType: node.Text(template, "type"),
 	}
 	ok := true
@@ -59,41 +60,42 @@ func read(u *krm.Unit, at api.Origin, template *yaml.Node) (wanted, bool) {
 		ok = false
 		u.Errorf(at.At("data", "type"), "%q is not a type of credential; %s", c.kind, names.Choices(c.kind, kinds))
 	}
-	if !names.IsLabel(c.account) {
+	if !names.IsLabel(c.name) {
 		ok = false
 		u.Errorf(at.At("data", "account"), "account must name the credential, in at most 63 letters, digits, '-', '_' and '.'")
 	}
-	ignoreOthers(u, at, template, "apiVersion", "kind", "metadata", "type", "data")
-	ignoreOthers(u, at.At("metadata"), node.Get(template, "metadata"), "name", "namespace", "labels", "annotations")
-	ignoreOthers(u, at.At("data"), node.Get(template, "data"), "type", "account")
+	reportUnknownFields(u, at, template, "apiVersion", "kind", "metadata", "type", "data")
+	reportUnknownFields(u, at.At("metadata"), node.Get(template, "metadata"), "name", "namespace", "labels", "annotations")
+	reportUnknownFields(u, at.At("data"), node.Get(template, "data"), "type", "account")
 
-	name := names.Clean(c.kind + "-" + c.account)
-	switch own := node.Text(template, "metadata", "name"); {
-	case own == "" || own == name || !ok:
+	secretName := names.Clean(c.kind + "-" + c.name)
+	switch written := node.Text(template, "metadata", "name"); {
+	case written == "" || written == secretName || !ok:
 	case c.kind != "generic":
-		u.Warnf(at.At("metadata", "name"), "this Secret is named %s, as only a generic credential has a name of your choice; remove this one", name)
-	case !names.IsObject(own):
+		u.Warnf(at.At("metadata", "name"), "this Secret is named %s, as only a generic credential has a name of your choice; remove this one", secretName)
+	case !names.IsObject(written):
 		ok = false
-		u.Errorf(at.At("metadata", "name"), "%q cannot name a Secret; use lower-case letters, digits, '-' and '.'", own)
+		u.Errorf(at.At("metadata", "name"), "%q cannot name a Secret; use lower-case letters, digits, '-' and '.'", written)
 	default:
-		name = own
+		secretName = written
 	}
 	if c.kind == "docker" {
 		c.secretType = "kubernetes.io/dockerconfigjson"
 	}
-	object := node.Map("metadata", node.Map("name", name))
+	object := node.Map("metadata", node.Map("name", secretName))
 	for _, field := range []string{"namespace", "labels", "annotations"} {
 		if value := node.Get(template, "metadata", field); value != nil {
 			node.Set(object, node.Copy(value), "metadata", field)
 		}
 	}
-	kube.SetLabel(object, "account.clouddriver.spinnaker.io/name", c.account)
+	kube.SetLabel(object, "account.clouddriver.spinnaker.io/name", c.name)
 	kube.SetLabel(object, "account.clouddriver.spinnaker.io/type", c.kind)
 	c.metadata = node.Get(object, "metadata")
 	return c, ok
 }
 
-func ignoreOthers(u *krm.Unit, at api.Origin, n *yaml.Node, fields ...string) {
+// reportUnknownFields reports each field of n that is not among fields: as an error if it looks like a typo, else as a warning.
+func reportUnknownFields(u *krm.Unit, at api.Origin, n *yaml.Node, fields ...string) {
 	for key := range node.Fields(n) {
 		if slices.Contains(fields, key.Value) {
 			continue
@@ -106,35 +108,37 @@ func ignoreOthers(u *krm.Unit, at api.Origin, n *yaml.Node, fields ...string) {
 	}
 }
 
-// sources returns what to make objects of, which is nothing after an error.
-func (c wanted) sources(u *krm.Unit, request *krm.Object) []secret.Source {
+// sources returns the sources to make objects from: the chosen source, stand-ins if the
+// request is withheld, or nothing after reporting an error.
+func (c credential) sources(u *krm.Unit, request *krm.Object) []secret.Source {
 	if request.Withheld != "" {
 		return secret.StandIns()
 	}
 	at := c.origin.At("data", "account")
-	source, ok := secret.Choose(u, at, c.account, request.Place, "KEY")
-	if !ok || source.Sealed != nil && !c.accepts(u, source.Sealed) {
+	source, ok := secret.Choose(u, at, c.name, request.Place, "KEY")
+	if !ok || source.Sealed != nil && !c.checkKeys(u, source.Sealed) {
 		return nil
 	}
 	source.CheckRecipients(u, at, request.Place.Account)
 	return []secret.Source{source}
 }
 
-// accepts checks the names of the values, which can be read without the key.
-func (c wanted) accepts(u *krm.Unit, sealed *api.SealedCredential) bool {
+// checkKeys reports whether sealed data has the keys that this kind of credential needs. sops encrypts only the values.
+func (c credential) checkKeys(u *krm.Unit, sealed *api.SealedCredential) bool {
 	has := func(keys ...string) bool {
 		return !slices.ContainsFunc(keys, func(key string) bool { return node.Get(sealed.Data, key) == nil })
 	}
+	hasGitLogin := has("username", "password") || has("identity", "known_hosts") || has("bearerToken") || has("githubAppPrivateKey")
 	needs := ""
 	switch {
 	case c.kind == "docker" && !has(".dockerconfigjson"):
 		needs = ".dockerconfigjson"
-	case c.kind == "git" && !has("username", "password") && !has("identity", "known_hosts") && !has("bearerToken") && !has("githubAppPrivateKey"):
+	case c.kind == "git" && !hasGitLogin:
 		needs = "username and password, or identity and known_hosts"
 	}
 	if needs != "" {
 		u.Errorf(c.origin.At("data", "type"), "a %s credential needs %s, which %s lacks; run keelson seal %s --type %s again",
-			c.kind, needs, sealed.Origin.File, c.account, c.kind)
+			c.kind, needs, sealed.Origin.File, c.name, c.kind)
 	}
 	return needs == ""
 }

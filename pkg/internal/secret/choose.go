@@ -1,5 +1,5 @@
-// Package secret finds the data of a named credential, and makes a Secret of
-// it. It needs no key, and never sees a value.
+// Package secret finds the source of a named credential, and makes a Secret or an
+// ExternalSecret of it. It needs no key, and never sees a decrypted value.
 package secret
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Source is where a credential's data comes from. One of the two is set.
+// Source is where a credential's data comes from. Exactly one field is set.
 type Source struct {
 	Sealed   *api.SealedCredential
 	External *api.ExternalSecret
@@ -26,8 +26,8 @@ func (s Source) origin() api.Origin {
 	return s.External.Origin
 }
 
-// Choose returns the one source of a credential whose scope fits a place most
-// closely, or reports why there is none. The advice names the keys to seal.
+// Choose returns the source of a credential whose scope fits a place most closely. It reports an
+// error if there is no source, or a tie. keys are the Secret's keys, for the command that the error suggests.
 func Choose(u *krm.Unit, at api.Origin, name string, place krm.Place, keys ...string) (Source, bool) {
 	values := "--from-env " + strings.Join(keys, "=VAR --from-env ") + "=VAR"
 	place = Inherited(u, place)
@@ -50,7 +50,8 @@ func Choose(u *krm.Unit, at api.Origin, name string, place krm.Place, keys ...st
 	return Source{}, false
 }
 
-// Inherited returns the place whose credentials a place gets: for a preview, its base.
+// Inherited returns the place whose credentials a place gets. A preview gets the
+// credentials of its base environment, and any other place gets its own.
 func Inherited(u *krm.Unit, place krm.Place) krm.Place {
 	if u.Config != nil {
 		if e := u.Config.Environment(place.Environment); e != nil && e.PreviewOf != nil {
@@ -64,17 +65,7 @@ func Inherited(u *krm.Unit, place krm.Place) krm.Place {
 func Closest(shared *krm.Shared, name string, place krm.Place) []Source {
 	var byCloseness [3][]Source // by how many of environment and account a source names
 	for _, s := range shared.Credentials {
-		closeness := 0
-		for _, pair := range [][2]string{{s.Scope.Environment, place.Environment}, {s.Scope.Account, place.Account}} {
-			switch pair[0] {
-			case "":
-			case pair[1]:
-				closeness++
-			default:
-				closeness = -2
-			}
-		}
-		if s.Name == name && closeness >= 0 {
+		if closeness, fits := scopeCloseness(s.Scope, place); fits && s.Name == name {
 			byCloseness[closeness] = append(byCloseness[closeness], Source{Sealed: s})
 		}
 	}
@@ -94,6 +85,20 @@ func Closest(shared *krm.Shared, name string, place krm.Place) []Source {
 	return nil
 }
 
+// scopeCloseness returns how many of environment and account a scope names, and whether they are those of a place.
+func scopeCloseness(scope api.CredentialScope, place krm.Place) (closeness int, fits bool) {
+	fits = true
+	if scope.Environment != "" {
+		closeness++
+		fits = scope.Environment == place.Environment
+	}
+	if scope.Account != "" {
+		closeness++
+		fits = fits && scope.Account == place.Account
+	}
+	return closeness, fits
+}
+
 // SealedTo reports whether any of the recipients can decrypt a credential.
 func SealedTo(sealed *api.SealedCredential, recipients ...string) bool {
 	return slices.ContainsFunc(node.Items(node.Get(sealed.Sops, "age")), func(key *yaml.Node) bool {
@@ -101,10 +106,15 @@ func SealedTo(sealed *api.SealedCredential, recipients ...string) bool {
 	})
 }
 
+// LocksOut reports whether an account lists recipients, and a credential is sealed to none of them.
+func LocksOut(sealed *api.SealedCredential, platform *api.Platform, account string) bool {
+	recipients := platform.Accounts[account].Recipients
+	return len(recipients) > 0 && !SealedTo(sealed, recipients...)
+}
+
 // CheckRecipients warns of sealed data that an account may be unable to decrypt.
 func (s Source) CheckRecipients(u *krm.Unit, at api.Origin, account string) {
-	recipients := u.Shared.Platform.Accounts[account].Recipients
-	if s.Sealed != nil && len(recipients) > 0 && !SealedTo(s.Sealed, recipients...) {
+	if s.Sealed != nil && LocksOut(s.Sealed, u.Shared.Platform, account) {
 		u.Warnf(at, "%s is sealed to none of the recipients of %s, so Flux may fail to decrypt it there; run: keelson seal %s --account %s",
 			s.Sealed.Origin.File, account, s.Sealed.Name, account)
 	}

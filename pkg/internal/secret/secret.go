@@ -7,15 +7,16 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// StandIns returns an empty source of each kind, for an object that is withheld:
-// the guards need only its name, whichever of the two it was.
+// StandIns returns an empty source of each kind, for an object that is withheld. The guards need
+// only the object's kind and name, and the previous output may have a Secret or an ExternalSecret.
 func StandIns() []Source {
 	return []Source{{Sealed: &api.SealedCredential{Data: node.Map(), Sops: node.Map()}}, {External: &api.ExternalSecret{}}}
 }
 
-// Object returns a Secret that sops has sealed, or an ExternalSecret. The type may be "".
+// Object returns a Secret that sops has sealed, or an ExternalSecret. secretType may be "".
 func (s Source) Object(metadata *yaml.Node, secretType string) *yaml.Node {
-	if metadata = node.Copy(metadata); s.Sealed == nil {
+	metadata = node.Copy(metadata)
+	if s.Sealed == nil {
 		return s.externalSecret(metadata, secretType)
 	}
 	secret := node.Map("apiVersion", "v1", "kind", "Secret", "metadata", metadata)

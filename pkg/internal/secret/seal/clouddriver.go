@@ -23,7 +23,7 @@ var accountLists = []struct {
 	{"docker", "dockerRegistry.accounts", (*account).dockerValues},
 }
 
-// account is one entry of a list of accounts.
+// account is a git or docker login in a clouddriver.yml. That is Spinnaker's sense of the word, not a cluster.
 type account struct {
 	kind   string
 	fields *yaml.Node
@@ -69,14 +69,14 @@ func readAccounts(file string, getenv func(string) string) ([]*account, error) {
 		}
 		for _, list := range accountLists {
 			for _, fields := range node.Items(property(document, list.path)) {
-				accounts = append(accounts, &account{list.kind, fields, list.read, filepath.Dir(file), getenv})
+				accounts = append(accounts, &account{kind: list.kind, fields: fields, read: list.read, dir: filepath.Dir(file), getenv: getenv})
 			}
 		}
 	}
 	return accounts, nil
 }
 
-// syntaxError keeps only the line, since the parser's words may quote a password.
+// syntaxError gives the line of a YAML error. It drops the parser's message if that may quote the input, and so a password.
 func syntaxError(file string, err error) error {
 	fault, ok := errors.AsType[*node.Error](err)
 	if ok && fault.Line > 0 {
@@ -92,12 +92,13 @@ func findAccount(accounts []*account, name string) (*account, error) {
 	var found *account
 	var known []string
 	for _, a := range accounts {
-		own, err := a.text("name")
+		accountName, err := a.text("name")
 		if err != nil {
-			own = node.Text(property(a.fields, "name")) // another account's fault must not stop this one
+			// Use the name as written, so that a fault in an unrelated account does not stop the search.
+			accountName = node.Text(property(a.fields, "name"))
 		}
-		known = append(known, fmt.Sprintf("%s (%s)", own, a.kind))
-		if own != name {
+		known = append(known, fmt.Sprintf("%s (%s)", accountName, a.kind))
+		if accountName != name {
 			continue
 		}
 		if found != nil {
@@ -154,7 +155,7 @@ func (a *account) file(field string) ([]byte, error) {
 	}
 	content, err := files.ReadPath(path)
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fault.Err // the "path" may be a secret that was pasted in its place
+		err = fault.Err // drop the path, which may be a secret that was pasted into the wrong field
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the file that %s names (%w): correct the path, which starts at %s unless it is absolute", field, err, a.dir)
@@ -166,10 +167,10 @@ func (a *account) file(field string) ([]byte, error) {
 }
 
 // source says where the value of a key is written: in a field, or else in the
-// file that another field names. Either may be "".
+// file that another field names. field or fileField may be "".
 type source struct{ key, field, fileField string }
 
-// collect returns the values that are not empty.
+// collect reads the sources, and returns the values that are not empty, by key.
 func (a *account) collect(sources ...source) (map[string][]byte, error) {
 	values := map[string][]byte{}
 	for _, s := range sources {

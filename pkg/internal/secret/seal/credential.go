@@ -1,5 +1,11 @@
-// Package seal decides how a credential is sealed into a source tree: to
-// whom, in which shape, and in which file.
+// Package seal encrypts the data of a Secret so that sops and Flux can decrypt it.
+//
+// [Credential] seals a credential for a source tree: it chooses the recipients and the
+// file, has [Shape] give the values the keys that their reader expects, and calls
+// [Encrypt]. [FromClouddriver] reads the values from Spinnaker's settings.
+//
+// The package writes the sops format itself, because sops as a library brings
+// every cloud's SDK with it. It never decrypts, and no error holds a secret.
 package seal
 
 import (
@@ -20,7 +26,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Request is a credential to seal. Type and Recipients may be left to the tree.
+// Request is a credential to seal. If Type or Recipients is empty, it is inferred from the source tree.
 type Request struct {
 	Name       string
 	Scope      api.CredentialScope
@@ -29,22 +35,22 @@ type Request struct {
 	Values     map[string][]byte
 }
 
-// Sealed is a file to write.
+// Sealed is the file of a SealedCredential, ready to be written.
 type Sealed struct {
 	File       string
 	Data       []byte
-	Keys       []string
+	Keys       []string // the Secret's keys, sorted
 	Recipients int
-	// Dropped are the keys that the file has now, and will lose.
+	// Dropped lists the keys that the credential being replaced has, and this credential lacks.
 	Dropped []string
 }
 
-// Credential encrypts a credential for the tree whose files are tree.FS.
+// Credential encrypts a credential, and chooses its file in the source tree. It writes nothing.
 func Credential(tree Tree, r Request) (*Sealed, error) {
 	if !names.IsLabel(r.Name) {
 		return nil, fmt.Errorf("%q cannot name a credential; use at most 63 letters, digits, '-', '_' and '.'", r.Name)
 	}
-	use := survey(tree, r)
+	use := findUsage(tree, r)
 	if err := use.checkScope(r.Scope); err != nil {
 		return nil, err
 	}
@@ -60,12 +66,13 @@ func Credential(tree Tree, r Request) (*Sealed, error) {
 			return nil, err
 		}
 	}
+	recipients := names.Set(r.Recipients)
 	credential := api.SealedCredential{Name: r.Name, Scope: r.Scope}
-	if credential.Data, credential.Sops, err = Encrypt(values, names.Set(r.Recipients), time.Now()); err != nil {
+	if credential.Data, credential.Sops, err = Encrypt(values, recipients, time.Now()); err != nil {
 		return nil, err
 	}
-	sealed := &Sealed{Keys: slices.Sorted(maps.Keys(values)), Recipients: len(names.Set(r.Recipients))}
-	if err := sealed.place(tree, r); err != nil {
+	sealed := &Sealed{Keys: slices.Sorted(maps.Keys(values)), Recipients: len(recipients)}
+	if err := sealed.chooseFile(tree, r); err != nil {
 		return nil, err
 	}
 	root, err := credential.Node()
@@ -75,8 +82,9 @@ func Credential(tree Tree, r Request) (*Sealed, error) {
 	return sealed, err
 }
 
-// place chooses the file of the credential that this one replaces, or a new one.
-func (s *Sealed) place(tree Tree, r Request) error {
+// chooseFile sets File and Dropped. If the tree has a credential of the same name and scope,
+// its file is replaced. Otherwise the file is new, and in the selected folder.
+func (s *Sealed) chooseFile(tree Tree, r Request) error {
 	for _, old := range tree.Shared.Credentials {
 		if old.Name != r.Name || old.Scope != r.Scope {
 			continue

@@ -58,7 +58,7 @@ func shapeDocker(given map[string][]byte) (map[string][]byte, error) {
 func checkDockerConfig(text []byte) error {
 	const wayOut = "a cluster cannot ask a credential helper, so give registry, username and password instead"
 	var config dockerConfig
-	if json.Unmarshal(text, &config) != nil { // its error quotes the input
+	if json.Unmarshal(text, &config) != nil { // the error is dropped because it may quote a password
 		return errors.New(`.dockerconfigjson is not JSON of the form {"auths": {"HOST": {"auth": ...}}}: give Docker's config.json as it is, not in base64`)
 	}
 	if len(config.Auths) == 0 {
@@ -90,7 +90,7 @@ func buildDockerConfig(data map[string][]byte) ([]byte, error) {
 	return json.Marshal(dockerConfig{Auths: map[string]dockerAuth{registry: auth}})
 }
 
-// registryKey turns a host or URL into the name under which the kubelet looks it up.
+// registryKey turns a host or URL into the name under which the kubelet looks up the registry's login.
 func registryKey(address string) (string, error) {
 	if !strings.Contains(address, "://") {
 		address = "https://" + address

@@ -1,9 +1,3 @@
-// Package seal encrypts the data of a Secret so that sops and Flux can decrypt it.
-//
-// [FromClouddriver] reads a credential from Spinnaker's settings, [Shape] gives
-// a user's values the keys that their reader expects, and [Encrypt] seals them.
-// The package writes the sops format itself, because sops as a library brings
-// every cloud's SDK with it. It never decrypts, and no error holds a secret.
 package seal
 
 import (
@@ -143,13 +137,14 @@ func newGCM(key []byte) (cipher.AEAD, error) {
 	return cipher.NewGCMWithNonceSize(block, nonceSize)
 }
 
-// encryptValue binds the text to its place, so that values cannot be swapped.
-func encryptValue(gcm cipher.AEAD, text, place string) string {
+// encryptValue returns text in sops's ENC[...] form. sops authenticates each value together
+// with additionalData, which for a field is its path, so that values cannot be swapped.
+func encryptValue(gcm cipher.AEAD, text, additionalData string) string {
 	if text == "" {
 		return "" // sops cannot parse an empty ciphertext, and leaves empty values as they are
 	}
 	nonce := randomBytes(nonceSize)
-	sealed := gcm.Seal(nil, nonce, []byte(text), []byte(place))
+	sealed := gcm.Seal(nil, nonce, []byte(text), []byte(additionalData))
 	encode := base64.StdEncoding.EncodeToString
 	return fmt.Sprintf("ENC[AES256_GCM,data:%s,iv:%s,tag:%s,type:str]", encode(sealed[:len(text)]), encode(nonce), encode(sealed[len(text):]))
 }

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// tokenUser goes with a token: Flux needs a user name, and git hosts ignore it.
+// tokenUser is the user name stored with a token. Flux needs a user name, and git hosts ignore it.
 const tokenUser = "token-user"
 
 var githubAppKeys = []string{"githubAppID", "githubAppInstallationID", "githubAppInstallationOwner", "githubAppPrivateKey", "githubAppBaseURL"}
@@ -38,6 +38,7 @@ func shapeGit(given map[string][]byte) (map[string][]byte, error) {
 	if hasAny(given, "token") && !has("username") {
 		data["username"] = []byte(tokenUser)
 	}
+	completeGitHubApp := has("githubAppID") && has("githubAppPrivateKey") && has("githubAppInstallationID", "githubAppInstallationOwner")
 	switch {
 	case len(data) == 0:
 		err = errors.New("a git credential needs a token, a username and password, or an sshPrivateKey and knownHosts")
@@ -55,7 +56,7 @@ func shapeGit(given map[string][]byte) (map[string][]byte, error) {
 		err = errors.New("username and password go together: give both, or a token")
 	case has("tls.crt") != has("tls.key"):
 		err = errors.New("tls.crt and tls.key go together: give both")
-	case has(githubAppKeys...) && (!has("githubAppID") || !has("githubAppPrivateKey") || !has("githubAppInstallationID", "githubAppInstallationOwner")):
+	case has(githubAppKeys...) && !completeGitHubApp:
 		err = errors.New("a GitHub App needs githubAppID, githubAppPrivateKey, and githubAppInstallationID or githubAppInstallationOwner")
 	}
 	if err != nil {
@@ -64,8 +65,8 @@ func shapeGit(given map[string][]byte) (map[string][]byte, error) {
 	return data, nil
 }
 
-// checkIdentity finds the slips that cannot be seen once the key is sealed. A
-// format that is unknown here passes: that is for the cluster's Flux to judge.
+// checkIdentity finds mistakes in an SSH key that nobody could see once the key is sealed.
+// A key in an unknown format passes, because the cluster's Flux may be able to read it.
 func checkIdentity(key, passphrase []byte) error {
 	_, err := ssh.ParseRawPrivateKey(key)
 	if err == nil {

@@ -27,7 +27,7 @@ func wrapKey(dataKey []byte, recipients []string) (*yaml.Node, error) {
 		seen[text] = true
 		wrapped, err := encryptTo(text, dataKey)
 		if err != nil {
-			// Named by position, since whatever is not a public key may be a secret.
+			// Name the recipient by its position, since text that is not a public key may be a secret.
 			return nil, fmt.Errorf("recipient %d of %d: %w", i+1, len(recipients), err)
 		}
 		list.Content = append(list.Content, node.Map("enc", wrapped, "recipient", text))
@@ -51,7 +51,7 @@ func encryptTo(publicKey string, plain []byte) (string, error) {
 	return out.String(), err
 }
 
-// parseRecipient drops the errors of age, which quote their input.
+// parseRecipient returns errors of its own, because age's errors quote the input, which may be a secret.
 func parseRecipient(text string) (age.Recipient, error) {
 	if recipient, err := age.ParseX25519Recipient(text); err == nil {
 		return recipient, nil

@@ -9,7 +9,7 @@ import (
 )
 
 // Shape turns the keys that a user gives for a kind of credential (git, docker
-// or generic) into those that the Secret needs. It must happen before Encrypt:
+// or generic) into the keys that the Secret needs. It must happen before Encrypt:
 // a sealed key cannot be renamed. Shaping its own result changes nothing.
 func Shape(kind string, values map[string][]byte) (map[string][]byte, error) {
 	switch kind {
@@ -28,11 +28,11 @@ type vocabulary struct {
 	kind    string
 	keys    []string
 	aliases map[string]string
-	// oneLine keys lose the line end that editors and echo put in a file.
+	// oneLine lists the keys whose values lose the trailing line end that editors and echo add.
 	oneLine []string
 }
 
-// translate returns a copy of values without aliases. Only a password may be empty.
+// translate returns a copy of values with each alias replaced by its key. Only a password may be empty.
 func (v vocabulary) translate(values map[string][]byte) (map[string][]byte, error) {
 	translated := map[string][]byte{}
 	givenAs := map[string]string{}
@@ -54,7 +54,8 @@ func (v vocabulary) translate(values map[string][]byte) (map[string][]byte, erro
 		if len(bytes.TrimSpace(value)) == 0 && given != "password" {
 			return nil, fmt.Errorf("%s is empty: give it a value, or leave it out", given)
 		}
-		translated[key], givenAs[key] = value, given
+		translated[key] = value
+		givenAs[key] = given
 	}
 	return translated, nil
 }

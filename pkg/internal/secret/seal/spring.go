@@ -16,8 +16,8 @@ var (
 	asVariable        = strings.NewReplacer(".", "_", "-", "_")
 )
 
-// property finds a dotted path as Spring does: a key may hold several steps of
-// it, and tokenFile, token-file and token_file are one name.
+// property looks up a dotted path as Spring does: one YAML key may hold several steps
+// of the path, and tokenFile, token-file and token_file are the same name.
 func property(n *yaml.Node, path string) *yaml.Node {
 	relaxed := func(name string) string { return strings.ToLower(withoutSeparators.Replace(name)) }
 	path = relaxed(path)
@@ -59,7 +59,7 @@ func expandPlaceholders(text string, getenv func(string) string) (string, error)
 		case name == variable || text == "${"+name+"}":
 			return "", fmt.Errorf("the environment variable %s is not set: export it", variable)
 		default:
-			// This may be part of a password that only looks like a placeholder.
+			// Do not quote the name: it may be part of a password that only looks like a placeholder.
 			return "", errors.New("a ${...} in it names an environment variable that is not set: export it, or " + sealByHand)
 		}
 		out.WriteString(value)

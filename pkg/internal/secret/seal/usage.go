@@ -11,37 +11,41 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// usage is what a tree says about a credential.
+// usage is what a source tree says about a credential. Each list is a sorted set.
 type usage struct {
-	environments, accounts []string // all that the tree knows
-	inScope                []string // the accounts of the request's environment
-	users                  []string // the accounts in which a resource asks for it
-	types                  []string
+	environments, accounts []string // all environments and accounts of the tree
+	accountsInScope        []string // the accounts of the requested environment, or of all if none is requested
+	accountsUsing          []string // the accounts in scope in which a resource asks for the credential
+	types                  []string // the types that those resources give the credential
 }
 
-func survey(tree Tree, r Request) usage {
+func findUsage(tree Tree, r Request) usage {
 	u := usage{accounts: slices.Collect(maps.Keys(tree.Shared.Platform.Accounts))}
 	for _, unit := range tree.Units {
 		for _, e := range unit.Config.Environments {
-			u.environments, u.accounts = append(u.environments, e.Name), append(u.accounts, e.Accounts...)
+			u.environments = append(u.environments, e.Name)
+			u.accounts = append(u.accounts, e.Accounts...)
 			if r.Scope.Environment != "" && r.Scope.Environment != e.Name {
 				continue
 			}
-			u.inScope = append(u.inScope, e.Accounts...)
+			u.accountsInScope = append(u.accountsInScope, e.Accounts...)
 			for _, resource := range e.Resources {
-				if data := node.Get(resource.Spec.Template, "data"); resource.Kind == api.ResourceCredential && node.Text(data, "account") == r.Name {
-					u.users, u.types = append(u.users, resource.Spec.Locations.Accounts...), append(u.types, node.Text(data, "type"))
+				data := node.Get(resource.Spec.Template, "data")
+				if resource.Kind == api.ResourceCredential && node.Text(data, "account") == r.Name {
+					u.accountsUsing = append(u.accountsUsing, resource.Spec.Locations.Accounts...)
+					u.types = append(u.types, node.Text(data, "type"))
 				}
 				if resource.IdentityUses(r.Name) {
-					u.users = append(u.users, resource.Spec.Locations.Accounts...)
+					u.accountsUsing = append(u.accountsUsing, resource.Spec.Locations.Accounts...)
 				}
 			}
 		}
 	}
-	return usage{names.Set(u.environments), names.Set(u.accounts), names.Set(u.inScope), names.Set(u.users), names.Set(u.types)}
+	return usage{names.Set(u.environments), names.Set(u.accounts), names.Set(u.accountsInScope), names.Set(u.accountsUsing), names.Set(u.types)}
 }
 
-// checkScope refuses a slip, after which a wider credential would silently be used.
+// checkScope refuses an unknown environment or account. A misspelt scope would match no place, and a
+// credential of wider scope would silently be used. A tree with no environments yet accepts any valid name.
 func (u usage) checkScope(scope api.CredentialScope) error {
 	check := func(what, name string, known []string) error {
 		if name == "" || slices.Contains(known, name) || len(u.environments) == 0 && names.IsLabel(name) {
@@ -52,28 +56,33 @@ func (u usage) checkScope(scope api.CredentialScope) error {
 	return errors.Join(check("environment", scope.Environment, u.environments), check("account", scope.Account, u.accounts))
 }
 
-// recipients returns those of every account that will get the credential, and no others.
+// recipients returns the recipients of every account that will get the credential, and no others.
 func (u usage) recipients(platform *api.Platform, scope api.CredentialScope) ([]string, error) {
-	accounts := u.users
+	accounts := u.accountsUsing
 	switch {
 	case scope.Account != "":
 		accounts = []string{scope.Account}
-	case len(accounts) > 0:
+	case len(accounts) > 0: // keep the accounts that use the credential
 	case scope.Environment != "":
-		accounts = u.inScope
+		accounts = u.accountsInScope
 	case len(u.accounts) == 1:
 		accounts = u.accounts
 	}
 	if len(accounts) == 0 {
 		return nil, errors.New("no config uses this credential yet, so its recipients are not known; pass --account, --env or --recipient")
 	}
+	return AccountRecipients(platform, accounts)
+}
+
+// AccountRecipients returns the recipients that the Platform lists for the accounts. Each account must have at least one.
+func AccountRecipients(platform *api.Platform, accounts []string) ([]string, error) {
 	var recipients []string
 	for _, account := range accounts {
-		own := platform.Accounts[account].Recipients
-		if len(own) == 0 {
+		listed := platform.Accounts[account].Recipients
+		if len(listed) == 0 {
 			return nil, fmt.Errorf("the account %s has no recipients; list its age public key under the Platform's spec.accounts.%s.recipients, or pass --recipient", account, account)
 		}
-		recipients = append(recipients, own...)
+		recipients = append(recipients, listed...)
 	}
 	return recipients, nil
 }
