@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -13,36 +14,35 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
-// releases returns a HelmRelease for each release, after its source.
+// releases returns a HelmRepository and a HelmRelease for each of the plugin's Helm releases.
 func releases(i *plugin.Instance) []api.Manifest {
 	var manifests []api.Manifest
 	for _, r := range i.Spec.Cluster.Helm.Releases {
-		fields := node.Map()
-		for _, field := range [][2]string{{"name", r.Name}, {"chart", r.Chart}, {"version", r.Version}, {"repository", r.Repository}, {"namespace", r.Namespace}} {
-			node.Set(fields, node.String(field[1]), field[0])
-		}
+		fields := node.Map("name", r.Name, "chart", r.Chart, "version", r.Version, "repository", r.Repository, "namespace", r.Namespace)
 		if r.Values != nil {
 			node.Set(fields, r.Values, "values")
 		}
-		if fields = i.Node(r.Origin, fields); fields == nil {
+		if fields = i.RenderNode(r.Origin, fields); fields == nil {
 			continue
 		}
-		for _, n := range release(i, r.Origin, fields) {
+		for _, n := range releaseObjects(i, r.Origin, fields) {
 			manifests = append(manifests, api.Manifest{Origin: r.Origin, Node: n})
 		}
 	}
 	return manifests
 }
 
-func release(i *plugin.Instance, at api.Origin, fields *yaml.Node) []*yaml.Node {
+// releaseObjects returns the HelmRepository and HelmRelease for the rendered fields of one release.
+func releaseObjects(i *plugin.Instance, at api.Origin, fields *yaml.Node) []*yaml.Node {
 	name, chart, repository := node.Text(fields, "name"), node.Text(fields, "chart"), node.Text(fields, "repository")
-	if cut := strings.LastIndex(chart, "/"); repository == "" && strings.HasPrefix(chart, "oci://") {
-		repository = chart[:cut]
+	lastSlash := strings.LastIndex(chart, "/")
+	if repository == "" && strings.HasPrefix(chart, "oci://") {
+		repository = chart[:lastSlash]
 	}
-	// Helm's "stable/nginx" starts with a local alias of the repository.
-	chart = chart[strings.LastIndex(chart, "/")+1:]
+	// In a name like "stable/nginx", the first part is a local alias of the repository, which Flux has no use for.
+	chart = chart[lastSlash+1:]
 	address, err := url.Parse(repository)
-	if err != nil || address.Host == "" || address.User != nil || address.Scheme != "https" && address.Scheme != "http" && address.Scheme != "oci" {
+	if err != nil || address.Host == "" || address.User != nil || !slices.Contains([]string{"https", "http", "oci"}, address.Scheme) {
 		i.Findings.Errorf(at.At("repository"), "Flux must know where the chart %s is; give the release a repository, as an https:// or oci:// URL without a login", chart)
 		return nil
 	}
@@ -63,7 +63,7 @@ func release(i *plugin.Instance, at api.Origin, fields *yaml.Node) []*yaml.Node 
 	}
 	metadata := node.Map("name", name)
 	if namespace := node.Text(fields, "namespace"); namespace != "" {
-		// Flux's namespace is sure to exist, and Helm makes the release's own.
+		// The release's namespace may not exist until Helm creates it, so the two objects go into Flux's namespace.
 		node.Set(metadata, node.String(flux.Namespace), "namespace")
 		node.Set(spec, node.String(namespace), "targetNamespace")
 		node.Set(spec, node.String(namespace), "storageNamespace")

@@ -19,23 +19,23 @@ func Run(_ context.Context, u *krm.Unit) error {
 	u.AnswerResources("plugin", func(request *krm.Object, r *api.Resource) []*krm.Object {
 		instances, known := enabled[request.Place]
 		if !known {
-			// All of a place's plugins are initialised before any is rendered.
+			// A place's plugins are set up together, because they read each other's values and share the machine files.
 			instances = plugin.Enabled(u, request.Place)
 			enabled[request.Place] = instances
 			u.Machines = append(u.Machines, machines.Render(running(instances))...)
 		}
-		at := slices.IndexFunc(instances, func(i *plugin.Instance) bool { return i.Resource == r })
-		if at < 0 {
-			return nil // it has an error
+		index := slices.IndexFunc(instances, func(i *plugin.Instance) bool { return i.Resource == r })
+		if index < 0 {
+			return nil // Enabled has reported an error in this plugin
 		}
-		return objects(request, instances[at])
+		return objects(request, instances[index])
 	})
 	return nil
 }
 
 func objects(request *krm.Object, i *plugin.Instance) []*krm.Object {
 	manifests, secrets, _ := i.Manifests()
-	manifests = append(manifests, sealed(i, secrets, request.Withheld != "")...)
+	manifests = append(manifests, sealedSecrets(i, secrets, request.Withheld != "")...)
 	var objects []*krm.Object
 	for _, m := range append(manifests, releases(i)...) {
 		o := request.With(m.Node)

@@ -10,20 +10,21 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/secret"
 )
 
-// sealed gives the Secrets that hold a key the data that keelson plugin init has sealed.
-func sealed(i *plugin.Instance, secrets []*plugin.KeySecret, withheld bool) []api.Manifest {
+// sealedSecrets completes each Secret that holds a private key with the data that keelson plugin init has sealed.
+func sealedSecrets(i *plugin.Instance, secrets []*plugin.KeySecret, withheld bool) []api.Manifest {
 	var manifests []api.Manifest
 	shared, place := i.Unit.Shared, i.Place
 	for _, s := range secrets {
-		switch name, sources := kube.Identify(s.Node).Name, secret.Closest(shared, s.Credential, place); {
-		case withheld: // the guards need only its name
+		name := kube.Identify(s.Node).Name
+		switch sources := secret.Closest(shared, s.Credential, place); {
+		case withheld: // the guards need only the Secret's name
 			manifests = append(manifests, s.Manifest)
 		case len(sources) > 0 && sources[0].Sealed != nil:
-			if own := shared.Platform.Accounts[place.Account].Recipients; len(own) > 0 && !secret.SealedTo(sources[0].Sealed, own...) {
+			if secret.LocksOut(sources[0].Sealed, shared.Platform, place.Account) {
 				i.Findings.Warnf(s.Origin, "the Secret %s is sealed to none of the recipients of %s, so Flux may fail to decrypt it there; run keelson plugin init --renew", name, place.Account)
 			}
-			secret := node.Merge(s.Node, sources[0].Object(node.Get(s.Node, "metadata"), ""))
-			manifests = append(manifests, api.Manifest{Origin: s.Origin, Node: secret})
+			withData := node.Merge(s.Node, sources[0].Object(node.Get(s.Node, "metadata"), ""))
+			manifests = append(manifests, api.Manifest{Origin: s.Origin, Node: withData})
 		case slices.ContainsFunc(shared.Credentials, func(c *api.SealedCredential) bool { return s.IsVariant(c.Name) }):
 			i.Findings.Errorf(s.Origin, "in %s (%s), the data or the certificate of the Secret %s has changed since it was sealed; run keelson plugin init --renew", place.Environment, place.Account, name)
 		default:

@@ -17,8 +17,32 @@ func CertificateFile(keypair string) string { return "credentials/" + keypair + 
 // KeyFile returns the name by which templates ask for a keypair's private key.
 func KeyFile(keypair string) string { return "credentials/" + keypair + "-key.pem" }
 
-// File returns the file of the source tree that content comes from, or "" if it is inline.
-func (i *Instance) File(c *Content) string {
+// KeypairOfKey is the inverse of KeyFile. ok is false for any other file.
+func KeypairOfKey(file string) (keypair string, ok bool) {
+	keypair = strings.TrimSuffix(strings.TrimPrefix(file, "credentials/"), "-key.pem")
+	return keypair, KeyFile(keypair) == file && !strings.Contains(keypair, "/")
+}
+
+// KeypairOfCertificate is the inverse of CertificateFile. ok is false for any other file.
+func KeypairOfCertificate(file string) (keypair string, ok bool) {
+	keypair = strings.TrimSuffix(path.Base(file), ".pem")
+	_, isKey := KeypairOfKey(file)
+	return keypair, !isKey && CertificateFile(keypair) == file
+}
+
+// HoldsPrivateKey reports whether text has the first or last line of a private key in PEM.
+func HoldsPrivateKey(text string) bool { return strings.Contains(text, "PRIVATE KEY-----") }
+
+// Folder returns where the plugin of a name is in the source tree.
+func Folder(name string) string { return path.Dir(api.PluginFile(name)) }
+
+// IsInGitFolder reports whether an element of a path is .git, in upper or lower case.
+func IsInGitFolder(file string) bool {
+	return strings.Contains("/"+strings.ToLower(file)+"/", "/.git/")
+}
+
+// SourceFile returns the file of the source tree that content comes from, or "" if the content is inline.
+func (i *Instance) SourceFile(c *Content) string {
 	switch {
 	case c.Source.Cert != "":
 		return CertificateFile(c.Source.Cert)
@@ -27,17 +51,22 @@ func (i *Instance) File(c *Content) string {
 	case c.Source.Path == "":
 		return ""
 	case path.IsAbs(c.Source.Path):
-		return c.Source.Path // for ReadFile to refuse
+		return c.Source.Path // ReadFile will refuse an absolute path
 	}
-	return path.Join(i.folder(), c.Source.Path)
+	return path.Join(Folder(i.Plugin.Name), c.Source.Path)
 }
 
-func (i *Instance) folder() string { return path.Dir(api.PluginFile(i.Plugin.Name)) }
+// PathInFolder returns the path of a source tree's file relative to the plugin's folder.
+// For a file outside the folder, it returns the path unchanged and false.
+func (i *Instance) PathInFolder(file string) (relative string, inFolder bool) {
+	return strings.CutPrefix(file, Folder(i.Plugin.Name)+"/")
+}
 
-// ReadFile returns a file, by its path from the source tree's root. Only
-// Override can give a private key.
+// ReadFile returns a file's text, given its path from the source tree's root. It
+// refuses to return a private key, unless Override supplies the key.
 func (i *Instance) ReadFile(file string) (string, error) {
-	if file = path.Clean(file); !fs.ValidPath(file) || strings.Contains(file, `\`) || strings.Contains("/"+strings.ToLower(file)+"/", "/.git/") {
+	file = path.Clean(file)
+	if !fs.ValidPath(file) || strings.Contains(file, `\`) || IsInGitFolder(file) {
 		return "", fmt.Errorf("%s is outside the source tree; a plugin reads only files in it", file)
 	}
 	if i.Override != nil {
@@ -48,30 +77,35 @@ func (i *Instance) ReadFile(file string) (string, error) {
 	if _, isKey := KeypairOfKey(file); isKey {
 		return "", fmt.Errorf("%s is a private key, which can be sealed only in the data of a Secret manifest, or as the whole of a machine's file; move it there", file)
 	}
-	text, err := i.stored(file)
-	if strings.Contains(text, "PRIVATE KEY-----") {
+	text, err := i.readStored(file)
+	if HoldsPrivateKey(text) {
 		return "", fmt.Errorf("%s holds a private key, which must not be in git; declare a keypair and run keelson plugin init, or use keelson seal", file)
 	}
 	return text, err
 }
 
-func (i *Instance) stored(file string) (string, error) {
-	within, own := strings.CutPrefix(file, i.folder()+"/")
-	if text, ok := i.Plugin.Files[within]; own && ok {
-		// Packing leaves all but YAML in the folder, where it may have been edited since.
-		if read := i.Unit.Shared.ReadFile; read != nil && within != "plugin.yaml" && !i.Plugin.BuiltIn && !i.Unit.Config.PromoteConfig {
-			if data, err := read(file); err == nil && string(node.UTF8(data)) != text {
-				return "", i.stale(file)
+// readStored returns a file from the Plugin object or from disk. A copy in the object
+// that differs from the file on disk is an error, except under promoteConfig, where
+// the copy may be part of an older snapshot.
+func (i *Instance) readStored(file string) (string, error) {
+	readDisk := i.Unit.Shared.ReadFile // nil if the host has no files, as under kpt
+	relative, inFolder := i.PathInFolder(file)
+	if text, ok := i.Plugin.Files[relative]; inFolder && ok {
+		// Packing leaves the files that are not YAML on disk, where they may have been edited since.
+		if readDisk != nil && relative != DefinitionFile && !i.Plugin.BuiltIn && !i.Unit.Config.PromoteConfig {
+			if data, err := readDisk(file); err == nil && string(node.UTF8(data)) != text {
+				return "", i.staleCopyError(file)
 			}
 		}
 		return text, nil
 	}
-	if read := i.Unit.Shared.ReadFile; read != nil && !own {
-		data, err := read(file)
+	if readDisk != nil && !inFolder {
+		data, err := readDisk(file)
+		text := string(node.UTF8(data))
 		packed, isPacked := i.Plugin.TreeFiles[file]
-		switch text := string(node.UTF8(data)); {
+		switch {
 		case err == nil && isPacked && packed != text && !i.Unit.Config.PromoteConfig:
-			return "", i.stale(file)
+			return "", i.staleCopyError(file)
 		case !errors.Is(err, fs.ErrNotExist):
 			return text, err
 		}
@@ -82,17 +116,18 @@ func (i *Instance) stored(file string) (string, error) {
 	return "", &fs.PathError{Op: "reading", Path: file, Err: fs.ErrNotExist}
 }
 
-func (i *Instance) stale(file string) error {
+func (i *Instance) staleCopyError(file string) error {
 	return fmt.Errorf("%s differs from its copy in %s; run keelson import", file, api.PluginFile(i.Plugin.Name))
 }
 
-// Raw returns content as it is written, and where.
-func (i *Instance) Raw(c *Content) (text string, at api.Origin, ok bool) {
+// RawContent returns the unrendered text of content, and the origin of that text.
+// A source file wins over inline text, which is the fallback if the file is missing.
+func (i *Instance) RawContent(c *Content) (text string, at api.Origin, ok bool) {
 	text, at = c.Inline, c.Origin.At("content")
 	if c.Template != "" {
 		text, at = c.Template, c.Origin.At("template")
 	}
-	file := i.File(c)
+	file := i.SourceFile(c)
 	if file == "" {
 		if c.Source.URL != "" {
 			i.Findings.Errorf(c.Origin.At("source", "url"), "a URL fills the file at source.path; add that, and run keelson plugin init")
@@ -115,14 +150,14 @@ func (i *Instance) Raw(c *Content) (text string, at api.Origin, ok bool) {
 	return "", at, false
 }
 
-// Content returns content rendered, and where it is written.
-func (i *Instance) Content(c *Content) (text string, at api.Origin, ok bool) {
+// RenderContent is RawContent with the text rendered as a template.
+func (i *Instance) RenderContent(c *Content) (text string, at api.Origin, ok bool) {
 	if c.Type != "" && c.Type != "text" {
 		i.Findings.Errorf(c.Origin.At("type"), "only a machine's file can have a type, which is %s or %s; remove it", Binary, Credential)
 		return "", c.Origin, false
 	}
-	if text, at, ok = i.Raw(c); ok {
-		text, ok = i.Text(at, text)
+	if text, at, ok = i.RawContent(c); ok {
+		text, ok = i.RenderText(at, text)
 	}
 	return text, at, ok
 }

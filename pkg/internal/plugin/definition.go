@@ -1,7 +1,7 @@
-// Package plugin reads kube-aws's plugin.yaml, and renders its templates.
+// Package plugin reads a plugin.yaml, in the format of kube-aws, and renders its templates.
 //
-// [Enabled] returns the plugins of one place as [Instance]s, whose methods give
-// their content.
+// [Enabled] returns an [Instance] for each plugin that an environment enables in
+// one account. The methods of an Instance render the plugin's content.
 package plugin
 
 import (
@@ -10,20 +10,24 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 )
 
-// Definition is a plugin.yaml.
+// DefinitionFile is the name of the file in a plugin's folder that defines the plugin.
+const DefinitionFile = "plugin.yaml"
+
+// Definition is a parsed plugin.yaml.
 type Definition struct {
 	Origin   api.Origin `yaml:"-"`
 	Metadata struct {
 		Name        string `yaml:"name" is:"required"`
 		Version     string `yaml:"version" is:"required"`
 		Description string `yaml:"description"`
-		// kube-aws read these two, and never used them.
+		// kube-aws accepted these two fields but never used them, and neither does Keelson.
 		ClusterSettingsKey string `yaml:"clusterSettingsKey"`
 		NodePoolSettingKey string `yaml:"nodePoolSettingKey"`
 	} `yaml:"metadata" is:"required"`
 	Spec struct {
 		Cluster Cluster `yaml:"cluster"`
-		// The config's parser hands these to verify, from here or from Cluster.
+		// PostDeployValidate may be written here or in Cluster. The config's parser
+		// turns its entries into checks, which Job renders.
 		PostDeployValidate []*yaml.Node `yaml:"postDeployValidate"`
 	} `yaml:"spec"`
 }
@@ -58,17 +62,17 @@ type Cluster struct {
 	PostDeployValidate []*yaml.Node `yaml:"postDeployValidate"`
 }
 
-// Content is text, inline or in a file.
+// Content is text that is written inline, or in the file that Source names.
 type Content struct {
 	Origin   api.Origin `yaml:"-"`
 	Inline   string     `yaml:"content"`
 	Template string     `yaml:"template"`
-	Type     string     `yaml:"type"` // "", Binary or Credential
+	Type     string     `yaml:"type"` // "" or "text", Binary, or Credential
 	Source   struct {
 		Path   string `yaml:"path"`
 		URL    string `yaml:"url"`
 		SHA256 string `yaml:"sha256"`
-		// Cert and Key name a keypair.
+		// Cert and Key name a keypair, whose certificate or private key is the content.
 		Cert string `yaml:"cert"`
 		Key  string `yaml:"key"`
 	} `yaml:"source"`
@@ -80,15 +84,15 @@ const (
 	Credential = "credential"
 )
 
-// Named is a manifest or a systemd unit.
-type Named struct {
+// NamedContent is a manifest, a systemd unit or a check.
+type NamedContent struct {
 	Name string `yaml:"name"`
 	Content
 }
 
 // Kubernetes holds the manifests, and the settings of Kubernetes' own programs.
 type Kubernetes struct {
-	Manifests []*Named `yaml:"manifests"`
+	Manifests []*NamedContent `yaml:"manifests"`
 	APIServer struct {
 		Flags   []*Flag   `yaml:"flags"`
 		Volumes []*Volume `yaml:"volumes"`
@@ -107,14 +111,14 @@ type Component struct {
 	Flags []*Flag `yaml:"flags"`
 }
 
-// Flag has no dashes in its name, and a template as its value.
+// Flag is a command-line flag. Name has no leading dashes, and Value is a template.
 type Flag struct {
 	Origin api.Origin `yaml:"-"`
 	Name   string     `yaml:"name" is:"required"`
 	Value  string     `yaml:"value"`
 }
 
-// Volume mounts a path of the host at the same path.
+// Volume mounts a path of the host into the API server's pod, at the same path.
 type Volume struct {
 	Origin   api.Origin `yaml:"-"`
 	Name     string     `yaml:"name" is:"required"`
@@ -133,7 +137,7 @@ type Release struct {
 	Values     *yaml.Node `yaml:"values"`
 }
 
-// Keypair is a certificate with its key.
+// Keypair declares a certificate and its private key, which keelson plugin init makes.
 type Keypair struct {
 	Origin       api.Origin `yaml:"-"`
 	Name         string     `yaml:"name" is:"required"`
@@ -146,7 +150,7 @@ type Keypair struct {
 	Signer       string     `yaml:"signer"`
 }
 
-// Stack has the parts of a CloudFormation stack, each one JSON object.
+// Stack is what a plugin adds to a CloudFormation stack. Each field renders to one JSON object.
 type Stack struct {
 	Resources *Content `yaml:"resources"`
 	Outputs   *Content `yaml:"outputs"`
@@ -158,7 +162,7 @@ type Role struct {
 	Origin  api.Origin `yaml:"-"`
 	Files   []*File    `yaml:"files"`
 	Systemd struct {
-		Units []*Named `yaml:"units"`
+		Units []*NamedContent `yaml:"units"`
 	} `yaml:"systemd"`
 	IAM struct {
 		Policy struct {
@@ -177,11 +181,11 @@ type Role struct {
 // File is a file on a machine.
 type File struct {
 	Path        string `yaml:"path" is:"required"`
-	Permissions string `yaml:"permissions"` // as typed, since a leading zero counts
+	Permissions string `yaml:"permissions"` // a string, to keep the leading zero that marks octal
 	Content
 }
 
-// Statement is one of an IAM policy.
+// Statement is a statement of an AWS IAM policy.
 type Statement struct {
 	Origin    api.Origin `yaml:"-"`
 	Effect    string     `yaml:"effect" is:"required"`
@@ -191,13 +195,14 @@ type Statement struct {
 
 // Read parses a plugin's definition. It returns nil after an error.
 func Read(p *api.Plugin, findings *api.Findings) *Definition {
-	var own api.Findings
+	var faults api.Findings
 	d := &Definition{}
-	p.Definition.Decode(d, &own)
+	p.Definition.Decode(d, &faults)
 	if name := d.Metadata.Name; name != "" && name != p.Name {
-		own.Errorf(d.Origin.At("metadata", "name"), "the plugin is in the folder %s; give the two the same name", p.Name)
+		faults.Errorf(d.Origin.At("metadata", "name"), "the plugin is in the folder %s; give the two the same name", p.Name)
 	}
-	if *findings = append(*findings, own...); own.Has(api.Error) {
+	*findings = append(*findings, faults...)
+	if faults.Has(api.Error) {
 		return nil
 	}
 	return d

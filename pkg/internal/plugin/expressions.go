@@ -9,45 +9,48 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-var opener = regexp.MustCompile(`\{"(Ref":|Fn::)`)
+var expressionStart = regexp.MustCompile(`\{"(Ref":|Fn::)`)
 
-// Split cuts text at its CloudFormation expressions. Each part is a string, or
-// an expression as a json.RawMessage.
-func Split(text string) []any {
+// SplitExpressions cuts text at its CloudFormation expressions, such as {"Ref": "Name"}.
+// Each part is either plain text as a string, or an expression as a json.RawMessage.
+func SplitExpressions(text string) []any {
 	var parts []any
 	for from := 0; ; {
-		at := opener.FindStringIndex(text[from:])
-		if at == nil {
+		match := expressionStart.FindStringIndex(text[from:])
+		if match == nil {
 			if text != "" {
 				parts = append(parts, text)
 			}
 			return parts
 		}
-		start := from + at[0]
+		start := from + match[0]
 		var expression json.RawMessage
 		if json.NewDecoder(strings.NewReader(text[start:])).Decode(&expression) != nil {
-			from += at[1]
+			from += match[1]
 			continue
 		}
 		if start > 0 {
 			parts = append(parts, text[:start])
 		}
-		parts, text, from = append(parts, expression), text[start+len(expression):], 0
+		parts = append(parts, expression)
+		text = text[start+len(expression):]
+		from = 0
 	}
 }
 
-// resolveExpressions replaces a manifest's expressions, which Flux cannot, by config.StackOutputs.
+// resolveExpressions replaces each CloudFormation expression in a manifest by its value
+// in the resource's config.StackOutputs, because Flux cannot evaluate expressions.
 func (i *Instance) resolveExpressions(at api.Origin, text string) (string, bool) {
 	var out strings.Builder
 	ok := true
-	for _, part := range Split(text) {
+	for _, part := range SplitExpressions(text) {
 		expression, isExpression := part.(json.RawMessage)
 		if !isExpression {
 			out.WriteString(part.(string))
 			continue
 		}
 		key := outputKey(expression)
-		value := node.Get(i.Config(), "StackOutputs", key)
+		value := node.Get(i.templateConfig(), "StackOutputs", key)
 		if node.IsNull(value) {
 			ok = false
 			i.Findings.Errorf(at, "Flux cannot resolve the CloudFormation expression %s; give its value in the resource at %s, as config.StackOutputs: {%s: VALUE}",
@@ -58,8 +61,8 @@ func (i *Instance) resolveExpressions(at api.Origin, text string) (string, bool)
 	return out.String(), ok
 }
 
-// outputKey is the name that a Ref, Fn::GetAtt or Fn::ImportValue asks for, and
-// any other expression as compact JSON.
+// outputKey returns an expression's key in config.StackOutputs: the name that a Ref,
+// Fn::GetAtt or Fn::ImportValue asks for, or else the whole expression as compact JSON.
 func outputKey(expression json.RawMessage) string {
 	var named struct {
 		Ref    string
@@ -71,6 +74,6 @@ func outputKey(expression json.RawMessage) string {
 			return name
 		}
 	}
-	compact, _ := json.Marshal(expression) // Split has decoded it
+	compact, _ := json.Marshal(expression) // SplitExpressions returns only valid JSON
 	return string(compact)
 }

@@ -19,31 +19,31 @@ type Instance struct {
 	Resource *api.Resource
 	Place    krm.Place
 	Unit     *krm.Unit
-	// Findings is where its methods report. A copy may be given others.
+	// Findings is where the methods report. To report elsewhere, copy the Instance and replace this field.
 	Findings *api.Findings
-	// Pool is "" for the cluster as a whole.
+	// Pool names a node pool, or is "" for the cluster as a whole.
 	Pool string
-	// Override, if set, is asked first for each file of the source tree.
+	// Override, if set, can supply a file's text before ReadFile looks in the source tree.
 	Override func(file string) (text string, ok bool)
 
-	settings *yaml.Node // the resource's values, config and nodePools
-	pools    pools
-	values   map[string]any // merged and rendered
-	others   map[string]any
+	settings    *yaml.Node // the resource's values, config and nodePools
+	pools       pools
+	values      map[string]any // .Values in templates, merged and rendered
+	otherValues map[string]any // .Plugins in templates: the other plugins' values, by plugin
 }
 
 // Enabled returns the plugins of an environment in one account, ordered by name.
-// Those that have an error are reported, and left out.
+// A plugin that has an error is reported, and left out.
 func Enabled(u *krm.Unit, place krm.Place) []*Instance {
 	var all []*Instance
 	for _, r := range u.Config.Environment(place.Environment).Resources {
 		if r.Plugin == nil || !slices.Contains(r.Spec.Locations.Accounts, place.Account) {
 			continue
 		}
-		twin := slices.IndexFunc(all, func(i *Instance) bool { return i.Plugin.Name == r.Plugin.Name && !i.Resource.Retired && !r.Retired })
-		if twin >= 0 {
+		duplicate := slices.IndexFunc(all, func(i *Instance) bool { return i.Plugin.Name == r.Plugin.Name && !i.Resource.Retired })
+		if duplicate >= 0 && !r.Retired {
 			u.Errorf(r.Origin, "the plugin %s is also enabled in %s at %s; keep one, with only or except, or vary its values with templated: true",
-				r.Plugin.Name, place.Environment, all[twin].Resource.Origin.Position())
+				r.Plugin.Name, place.Environment, all[duplicate].Resource.Origin.Position())
 		} else if i := newInstance(u, r, place); i != nil {
 			all = append(all, i)
 		}
@@ -52,14 +52,16 @@ func Enabled(u *krm.Unit, place krm.Place) []*Instance {
 	for _, i := range all {
 		for _, other := range all {
 			if other != i && !other.Resource.Retired {
-				i.others[other.Plugin.Name], i.others[camelCase(other.Plugin.Name)] = other.values, other.values
+				i.otherValues[other.Plugin.Name] = other.values
+				i.otherValues[camelCase(other.Plugin.Name)] = other.values
 			}
 		}
 	}
 	return all
 }
 
-// camelCase gives the key that kube-aws had for a plugin, which a template can write with a dot.
+// camelCase turns cert-manager into certManager. That was a plugin's key in kube-aws,
+// and unlike a name with a dash it can follow a dot in a template.
 func camelCase(name string) string {
 	words := strings.Split(name, "-")
 	for i := 1; i < len(words); i++ {
@@ -70,13 +72,18 @@ func camelCase(name string) string {
 	return strings.Join(words, "")
 }
 
+// newInstance returns nil after reporting an error.
 func newInstance(u *krm.Unit, r *api.Resource, place krm.Place) *Instance {
-	i := &Instance{Definition: Read(r.Plugin, &u.Findings), Plugin: r.Plugin, Resource: r, Place: place, Unit: u, Findings: &u.Findings, others: map[string]any{}}
+	i := &Instance{
+		Definition: Read(r.Plugin, &u.Findings), Plugin: r.Plugin, Resource: r,
+		Place: place, Unit: u, Findings: &u.Findings, otherValues: map[string]any{},
+	}
 	settings := node.Map("values", node.Merge(r.Spec.Values), "config", node.Merge(r.Spec.Config))
 	if r.Spec.NodePools != nil {
 		node.Set(settings, r.Spec.NodePools, "nodePools")
 	}
-	if i.settings = manifest.NewFiller(u, r, place).Render(r.Origin.At("spec"), settings); i.settings == nil || i.Definition == nil {
+	i.settings = manifest.NewFiller(u, r, place).Render(r.Origin.At("spec"), settings)
+	if i.settings == nil || i.Definition == nil {
 		return nil
 	}
 	i.pools = readPools(i.Findings, r.Origin.At("spec", "nodePools"), node.Get(i.settings, "nodePools"))
@@ -86,11 +93,11 @@ func newInstance(u *krm.Unit, r *api.Resource, place krm.Place) *Instance {
 	return i
 }
 
-// mergeValues lays the resource's values and a pool's over the plugin's, and
-// renders each once against the unrendered ones.
-func (i *Instance) mergeValues(pool *yaml.Node) (ok bool) {
+// mergeValues lays the resource's values, and then a pool's, over the plugin's defaults.
+// A value may be a template. It is rendered once, and sees the other values unrendered.
+func (i *Instance) mergeValues(poolValues *yaml.Node) (ok bool) {
 	given := node.Get(i.settings, "values")
-	merged := node.Merge(i.Spec.Cluster.Values, given, pool)
+	merged := node.Merge(i.Spec.Cluster.Values, given, poolValues)
 	i.values, ok = node.Value(merged).(map[string]any)
 	node.Scalars(merged, func(path []string, scalar *yaml.Node, isKey bool) {
 		if isKey || !strings.Contains(scalar.Value, "{{") || !strings.Contains(scalar.Value, "}}") {
@@ -100,17 +107,18 @@ func (i *Instance) mergeValues(pool *yaml.Node) (ok bool) {
 		if node.Get(given, path...) != nil {
 			at = i.Resource.Origin.At("spec", "values").At(path...)
 		}
-		text, rendered := i.Text(at, scalar.Value)
-		*scalar, ok = *node.String(text), ok && rendered
+		text, rendered := i.RenderText(at, scalar.Value)
+		*scalar = *node.String(text)
+		ok = ok && rendered
 	})
 	i.values, _ = node.Value(merged).(map[string]any)
 	return ok
 }
 
-// Config returns the resource's config, as templates see it.
-func (i *Instance) Config() *yaml.Node {
+// templateConfig returns the resource's spec.config, as templates see it in .Config.
+func (i *Instance) templateConfig() *yaml.Node {
 	given := node.Get(i.settings, "config")
-	// kube-aws's model offered its members both directly and under Cluster.
+	// In kube-aws, each field could be read both as .Config.X and as .Config.Cluster.X.
 	config := node.Merge(node.Get(given, "Cluster"), given)
 	if name := node.Text(config, "ClusterName"); name != "" {
 		node.SetDefault(config, `"`+name+`"`, "AWSIAMAuthenticatorClusterIDRef")

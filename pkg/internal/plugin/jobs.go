@@ -10,15 +10,16 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Job renders an entry of a plugin's postDeployValidate. It also returns what
-// the Job checks, so that it runs again when that changes. Both are nil after an error.
-func Job(u *krm.Unit, entry *api.Job, place krm.Place) (job, checked *yaml.Node) {
+// Job renders an entry of a plugin's postDeployValidate. It also returns the Job's identity:
+// the Job with the plugin's files and settings, so that the check runs again when any
+// of them changes. Both results are nil after an error.
+func Job(u *krm.Unit, entry *api.Job, place krm.Place) (job, identity *yaml.Node) {
 	instances := Enabled(u, place)
-	at := slices.IndexFunc(instances, func(i *Instance) bool { return i.Plugin.Name == entry.Plugin && !i.Resource.Retired })
-	if at < 0 {
+	index := slices.IndexFunc(instances, func(i *Instance) bool { return i.Plugin.Name == entry.Plugin && !i.Resource.Retired })
+	if index < 0 {
 		return nil, nil
 	}
-	i := instances[at]
+	i := instances[index]
 	switch written := entry.Manifest; {
 	case node.Get(written, "manifest") != nil:
 		var wrapped struct {
@@ -26,14 +27,15 @@ func Job(u *krm.Unit, entry *api.Job, place krm.Place) (job, checked *yaml.Node)
 			Name     string     `yaml:"name"`
 			Manifest *yaml.Node `yaml:"manifest"`
 		}
-		if entry.Origin.Decode(&wrapped, i.Findings); wrapped.Type != "" && wrapped.Type != "k8s/job@v1" {
+		entry.Origin.Decode(&wrapped, i.Findings)
+		if wrapped.Type != "" && wrapped.Type != "k8s/job@v1" {
 			i.Findings.Errorf(entry.Origin.At("type"), "a plugin's check is a k8s/job@v1")
 		}
-		job = i.Node(entry.Origin.At("manifest"), wrapped.Manifest)
+		job = i.RenderNode(entry.Origin.At("manifest"), wrapped.Manifest)
 	case node.Get(written, "spec") != nil:
-		job = i.Node(entry.Origin, written)
+		job = i.RenderNode(entry.Origin, written)
 	default:
-		var content Named
+		var content NamedContent
 		entry.Origin.Decode(&content, i.Findings)
 		if documents, _ := i.documents(&content.Content); len(documents) == 1 {
 			job = documents[0].Node

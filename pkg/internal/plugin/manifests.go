@@ -13,41 +13,45 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Manifests returns the plugin's objects. Those that hold a private key come
-// apart, with the Secrets for its machines' keys. They are whole only if ok.
+// Manifests renders the plugin's objects. The Secrets that hold a private key are returned
+// separately, including those for key files on machines. The lists are complete only if ok is true.
 func (i *Instance) Manifests() (plain []api.Manifest, secrets []*KeySecret, ok bool) {
 	secrets, ok = i.machineSecrets()
 	for _, m := range i.Spec.Cluster.Kubernetes.Manifests {
-		open, sealed, rendered := i.splitSecrets(&m.Content)
-		plain, secrets, ok = append(plain, open...), append(secrets, sealed...), ok && rendered
+		morePlain, moreSecrets, rendered := i.splitSecrets(&m.Content)
+		plain = append(plain, morePlain...)
+		secrets = append(secrets, moreSecrets...)
+		ok = ok && rendered
 	}
 	return plain, secrets, ok
 }
 
-// splitSecrets finds the objects that hold a key, in whatever form a template has
-// put it there: they are those that change when the key does.
+// splitSecrets renders a manifest, and separates the objects that hold a private key.
+// A template can encode a key in any way, so searching for the key would not do. Instead
+// the manifest is rendered again with each key changed, to see which objects change.
 func (i *Instance) splitSecrets(c *Content) (plain []api.Manifest, secrets []*KeySecret, ok bool) {
-	read := map[string]bool{}
+	keysRead := map[string]bool{}
 	objects, ok := i.objects(c, i.Findings, func(keypair string) string {
-		read[keypair] = true
+		keysRead[keypair] = true
 		return standIn(keypair)
 	})
 	if !ok {
 		return nil, nil, false
 	}
-	held := make([][]string, len(objects))
-	for _, keypair := range slices.Sorted(maps.Keys(read)) {
-		others, _ := i.objects(c, new(api.Findings), func(name string) string {
+	keysHeld := make([][]string, len(objects)) // for each object, the names of keypairs
+	for _, keypair := range slices.Sorted(maps.Keys(keysRead)) {
+		changed, _ := i.objects(c, new(api.Findings), func(name string) string {
 			if name == keypair {
 				return "another\nkey\nthat is\nlonger than " + name + "\n"
 			}
 			return standIn(name)
 		})
+		aligned := len(changed) == len(objects)
 		for n, m := range objects {
-			switch aligned := len(others) == len(objects); {
-			case aligned && node.Hash(m.Node) == node.Hash(others[n].Node):
-			case aligned && kube.Identify(m.Node).Is("", "Secret") && node.Hash(withoutData(m.Node)) == node.Hash(withoutData(others[n].Node)):
-				held[n] = append(held[n], keypair)
+			switch {
+			case aligned && node.Hash(m.Node) == node.Hash(changed[n].Node): // does not use the key
+			case aligned && sameSecretExceptData(m.Node, changed[n].Node):
+				keysHeld[n] = append(keysHeld[n], keypair)
 			default:
 				i.Findings.Errorf(m.Origin, "this %s uses the private key %s outside the data of a Secret, where it cannot be sealed; move it into a Secret, and refer to that",
 					kube.Identify(m.Node).Kind, KeyFile(keypair))
@@ -56,28 +60,35 @@ func (i *Instance) splitSecrets(c *Content) (plain []api.Manifest, secrets []*Ke
 		}
 	}
 	for n, m := range objects {
-		if len(held[n]) == 0 {
+		if len(keysHeld[n]) == 0 {
 			plain = append(plain, m)
 			continue
 		}
-		secret := i.keySecret(m.Origin, held[n], func(keys keyring) *yaml.Node {
+		secret := i.keySecret(m.Origin, keysHeld[n], func(keys keyring) *yaml.Node {
 			if again, _ := i.objects(c, new(api.Findings), keys); len(again) == len(objects) {
 				return again[n].Node
 			}
 			return nil
 		})
-		if ok = ok && secret != nil; secret != nil {
-			secrets = append(secrets, secret)
+		if secret == nil {
+			ok = false
+			continue
 		}
+		secrets = append(secrets, secret)
 	}
 	return plain, secrets, ok
 }
 
-// objects renders a manifest with some private keys.
+// sameSecretExceptData reports whether a and b are Secrets that differ at most in their data.
+func sameSecretExceptData(a, b *yaml.Node) bool {
+	return kube.Identify(a).Is("", "Secret") && node.Hash(withoutData(a)) == node.Hash(withoutData(b))
+}
+
+// objects renders a manifest, whose template gets its private keys from keys.
 func (i *Instance) objects(c *Content, findings *api.Findings, keys keyring) ([]api.Manifest, bool) {
-	with := *i
-	with.Findings = findings
-	with.Override = func(file string) (string, bool) {
+	withKeys := *i
+	withKeys.Findings = findings
+	withKeys.Override = func(file string) (string, bool) {
 		if keypair, isKey := KeypairOfKey(file); isKey {
 			return keys(keypair), true
 		}
@@ -86,7 +97,7 @@ func (i *Instance) objects(c *Content, findings *api.Findings, keys keyring) ([]
 		}
 		return i.Override(file)
 	}
-	documents, ok := with.documents(c)
+	documents, ok := withKeys.documents(c)
 	return withoutLists(documents), ok
 }
 
@@ -106,9 +117,9 @@ func withoutLists(documents []api.Manifest) []api.Manifest {
 	return objects
 }
 
-// documents renders content that gives YAML.
+// documents renders content, and parses the result as YAML documents.
 func (i *Instance) documents(c *Content) (manifests []api.Manifest, ok bool) {
-	text, at, ok := i.Content(c)
+	text, at, ok := i.RenderContent(c)
 	if ok {
 		text, ok = i.resolveExpressions(at, text)
 	}
@@ -120,14 +131,16 @@ func (i *Instance) documents(c *Content) (manifests []api.Manifest, ok bool) {
 		i.Findings.Errorf(at, "as rendered for %s (%s), line %d: %s", i.Place.Environment, i.Place.Account, fault.Line, fault.Message)
 		return nil, false
 	}
-	raw, _, _ := i.Raw(c)
+	raw, _, _ := i.RawContent(c)
+	inline := at.Field != ""
 	for _, root := range roots {
-		// A line of the result is one of the file only if rendering has moved none.
-		if at.Field != "" || countLines(raw) != countLines(text) {
+		// The result's line numbers are those of the file only if rendering has added or removed no lines.
+		if inline || countLines(raw) != countLines(text) {
 			root = node.WithoutLines(root)
 		}
 		m, parsed := api.ParseManifest(at.File, root, i.Findings)
-		if ok = ok && parsed; at.Field != "" {
+		ok = ok && parsed
+		if inline {
 			m.Origin = at
 		}
 		if parsed {

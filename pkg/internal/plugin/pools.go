@@ -11,11 +11,11 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// pools is a resource's nodePools.
+// pools is the parsed spec.nodePools of a resource.
 type pools struct {
 	byName map[string]pool
-	// only is set by a list of bare names, which keeps the plugin off other workers.
-	only bool
+	// onlyListed keeps the plugin off all other workers. A bare name in the list sets it.
+	onlyListed bool
 }
 
 type pool struct {
@@ -23,7 +23,8 @@ type pool struct {
 	values   *yaml.Node
 }
 
-// readPools takes a list of names, or settings by name, as a mapping or a list.
+// readPools parses nodePools, which is a mapping from names to settings, or a list
+// in which each entry is a bare name or has a name and settings.
 func readPools(f *api.Findings, at api.Origin, n *yaml.Node) pools {
 	p := pools{byName: map[string]pool{}}
 	add := func(at api.Origin, name string, settings *yaml.Node) {
@@ -39,18 +40,20 @@ func readPools(f *api.Findings, at api.Origin, n *yaml.Node) pools {
 		if enabled != nil && enabled.Tag != yaml.NodeTagBool {
 			f.Errorf(at.At("enabled"), "this must be true or false")
 		}
-		// In kube-aws the values stood beside enabled.
+		// kube-aws wrote values next to enabled, so every other field counts as a value too.
 		values := node.Delete(settings, "values")
-		p.byName[name] = pool{node.Text(enabled) == "false", node.Merge(settings, values)}
+		p.byName[name] = pool{disabled: node.Text(enabled) == "false", values: node.Merge(settings, values)}
 	}
 	for name, settings := range node.Fields(n) {
 		add(at.At(name.Value), name.Value, settings)
 	}
 	for i, item := range node.Items(n) {
-		if item = node.Copy(item); node.IsMap(item) {
-			add(at.Item(i), node.Text(node.Delete(item, "name")), item)
+		if node.IsMap(item) {
+			settings := node.Copy(item)
+			name := node.Delete(settings, "name")
+			add(at.Item(i), node.Text(name), settings)
 		} else {
-			p.only = true
+			p.onlyListed = true
 			add(at.Item(i), node.Text(item), nil)
 		}
 	}
@@ -69,16 +72,18 @@ func Pools(instances []*Instance) []string {
 	return slices.Sorted(maps.Keys(all))
 }
 
-// OnPool returns the plugin as a pool's workers get it, or nil if they do not.
+// OnPool returns a copy of the instance with a pool's values. It returns nil if the
+// plugin does not run on that pool, or after reporting an error in the values.
 // The pool "" stands for the workers of no named pool.
 func (i *Instance) OnPool(name string) *Instance {
 	settings, listed := i.pools.byName[name]
-	if settings.disabled || i.pools.only && !listed {
+	if settings.disabled || i.pools.onlyListed && !listed {
 		return nil
 	}
-	c := *i
-	if c.Pool = name; !c.mergeValues(settings.values) {
+	onPool := *i
+	onPool.Pool = name
+	if !onPool.mergeValues(settings.values) {
 		return nil
 	}
-	return &c
+	return &onPool
 }

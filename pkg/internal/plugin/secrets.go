@@ -18,25 +18,26 @@ import (
 type KeySecret struct {
 	// Manifest is the Secret without its data.
 	api.Manifest
-	// Keypairs names those whose keys it holds.
+	// Keypairs names the keypairs whose private keys the Secret holds.
 	Keypairs []string
-	// Credential names the SealedCredential with its data. The name ends in a digest
-	// of its certificates and of all its data but the keys, so each variant of the
-	// Secret has its own, and none is used once it is out of date.
+	// Credential names the SealedCredential that has the Secret's data. The name ends in
+	// a digest of the keypairs' certificates and of all the data except the keys. So each
+	// variant of the Secret has its own credential, and an outdated credential is never used.
 	Credential string
 
 	render func(keyring) *yaml.Node
 }
 
-// keyring returns the private key of a keypair, or what stands in for it.
+// keyring returns the private key of a keypair, or a stand-in for the key.
 type keyring func(keypair string) string
 
-// standIn is part of what a Credential's digest covers, so it must never change.
+// standIn returns the text that templates get in place of a private key. The digest
+// in KeySecret.Credential covers this text, so it must never change.
 func standIn(keypair string) string { return "stand-in\nfor\n" + keypair + "\n" }
 
 const digestLength = 16
 
-// keySecret returns nil after an error.
+// keySecret describes the Secret that render makes. It returns nil after reporting an error.
 func (i *Instance) keySecret(at api.Origin, keypairs []string, render func(keyring) *yaml.Node) *KeySecret {
 	secret := render(standIn)
 	values, err := secretValues(secret)
@@ -57,10 +58,15 @@ func (i *Instance) keySecret(at api.Origin, keypairs []string, render func(keyri
 		node.Set(certificates, node.String(strings.TrimSpace(text)), name)
 	}
 	name := names.Fit(names.Clean(kube.Identify(secret).Name), names.MaxLabel-digestLength-1)
-	return &KeySecret{api.Manifest{Origin: at, Node: withoutData(secret)}, keypairs, name + "-" + node.Hash(data, certificates)[:digestLength], render}
+	return &KeySecret{
+		Manifest:   api.Manifest{Origin: at, Node: withoutData(secret)},
+		Keypairs:   keypairs,
+		Credential: name + "-" + node.Hash(data, certificates)[:digestLength],
+		render:     render,
+	}
 }
 
-// IsVariant reports whether a credential is for this Secret, with whatever data.
+// IsVariant reports whether a credential is for this Secret: whether its name differs at most in the digest.
 func (s *KeySecret) IsVariant(credential string) bool {
 	return len(credential) == len(s.Credential) && strings.HasPrefix(credential, s.Credential[:len(s.Credential)-digestLength])
 }
@@ -74,7 +80,7 @@ func (s *KeySecret) Values(keys map[string]string) (map[string][]byte, error) {
 		return standIn(keypair)
 	})
 	if secret == nil || node.Hash(withoutData(secret)) != node.Hash(s.Node) {
-		// The template's own error might quote the key.
+		// The template's own error is not passed on, because it might quote the key.
 		return nil, fmt.Errorf("the Secret %s does not render with a real key; pipe the key to b64enc under data, or to indent under stringData", kube.Identify(s.Node).Name)
 	}
 	return secretValues(secret)
@@ -99,14 +105,15 @@ func secretValues(secret *yaml.Node) (map[string][]byte, error) {
 			if value.Kind != yaml.ScalarNode {
 				return nil, fmt.Errorf("%s.%s must be a string", field, key.Value)
 			}
-			text, err := []byte(node.Text(value)), error(nil)
-			if field == "data" {
-				text, err = base64.StdEncoding.DecodeString(string(text))
+			if field == "stringData" {
+				values[key.Value] = []byte(node.Text(value))
+				continue
 			}
+			decoded, err := base64.StdEncoding.DecodeString(node.Text(value))
 			if err != nil {
 				return nil, fmt.Errorf("data.%s is not base64; pipe it to b64enc, or move it to stringData", key.Value)
 			}
-			values[key.Value] = text
+			values[key.Value] = decoded
 		}
 	}
 	return values, nil
@@ -118,7 +125,7 @@ func (i *Instance) machineSecrets() (secrets []*KeySecret, ok bool) {
 	var seen []string
 	for _, role := range i.roles() {
 		for _, file := range role.Files {
-			keypair, isKey := KeypairOfKey(i.File(&file.Content))
+			keypair, isKey := KeypairOfKey(i.SourceFile(&file.Content))
 			if !isKey || slices.Contains(seen, keypair) {
 				continue
 			}
@@ -128,23 +135,19 @@ func (i *Instance) machineSecrets() (secrets []*KeySecret, ok bool) {
 				i.Findings.Errorf(file.Origin.At("source"), "keypair-%s cannot name the Secret for this key; name the keypair in lower-case letters, digits, '-' and '.'", keypair)
 				continue
 			}
-			certificate, _ := i.ReadFile(CertificateFile(keypair)) // keySecret reports one that is missing
+			certificate, _ := i.ReadFile(CertificateFile(keypair)) // keySecret reports a missing certificate
 			secret := i.keySecret(file.Origin.At("source"), []string{keypair}, func(keys keyring) *yaml.Node {
 				return node.Map("apiVersion", "v1", "kind", "Secret",
 					"metadata", node.Map("name", "keypair-"+keypair, "namespace", "kube-system"),
 					"type", "kubernetes.io/tls",
 					"stringData", node.Map("tls.crt", certificate, "tls.key", keys(keypair)))
 			})
-			if ok = ok && secret != nil; secret != nil {
-				secrets = append(secrets, secret)
+			if secret == nil {
+				ok = false
+				continue
 			}
+			secrets = append(secrets, secret)
 		}
 	}
 	return secrets, ok
-}
-
-// KeypairOfKey reverses KeyFile.
-func KeypairOfKey(file string) (keypair string, ok bool) {
-	keypair = strings.TrimSuffix(strings.TrimPrefix(file, "credentials/"), "-key.pem")
-	return keypair, KeyFile(keypair) == file && !strings.Contains(keypair, "/")
 }

@@ -17,31 +17,35 @@ import (
 // SourcesFile records, in a plugin's folder, what keelson plugin init has fetched.
 const SourcesFile = "sources.lock"
 
-// Sources is a SourcesFile, by the files' paths in the plugin's folder.
+// Sources is a parsed SourcesFile. Its keys are paths relative to the plugin's folder.
 type Sources map[string]Fetched
 
 // Fetched says where a file came from.
 type Fetched struct {
 	URL string `json:"url"`
-	// SHA256 is that of the download.
+	// SHA256 is the checksum of the bytes that were downloaded.
 	SHA256 string `json:"sha256"`
-	// Text is that of the file as Keelson reads it, in UTF-8 with Unix line ends, if that differs.
-	Text string `json:"text,omitempty"`
+	// TextSHA256 is the checksum after conversion to UTF-8 with Unix line ends, which is
+	// how Keelson reads the file. It is "" if the conversion changes nothing.
+	TextSHA256 string `json:"text,omitempty"`
 }
 
-// Checksum returns a SHA-256 in hexadecimal.
+// MatchesText reports whether checksum is that of the fetched file, as Keelson reads it.
+func (f Fetched) MatchesText(checksum string) bool { return checksum == cmp.Or(f.TextSHA256, f.SHA256) }
+
+// Checksum returns the SHA-256 of text, in hexadecimal.
 func Checksum(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
-// Pinned returns source.sha256 as Checksum would write it, or "".
-func (c *Content) Pinned() string {
+// PinnedSHA256 returns source.sha256 as Checksum would write it, or "" if it is not set.
+func (c *Content) PinnedSHA256() string {
 	return strings.TrimPrefix(strings.ToLower(c.Source.SHA256), "sha256:")
 }
 
-// Sources returns the plugin's SourcesFile, which may be absent. It is nil after an error.
+// Sources parses the plugin's SourcesFile. The result is empty if there is no such file, and nil after an error.
 func (i *Instance) Sources() Sources {
 	var sources Sources
 	if err := k8syaml.UnmarshalStrict([]byte(i.Plugin.Files[SourcesFile]), &sources); err != nil {
-		i.Findings.Errorf(api.Origin{File: path.Join(i.folder(), SourcesFile)}, "%v; restore it from git", err)
+		i.Findings.Errorf(api.Origin{File: path.Join(Folder(i.Plugin.Name), SourcesFile)}, "%v; restore it from git", err)
 		return nil
 	}
 	if sources == nil {
@@ -52,21 +56,24 @@ func (i *Instance) Sources() Sources {
 
 // checkSource reports whether a file's text is what was fetched, and what source.sha256 asks for.
 func (i *Instance) checkSource(c *Content, file, text string) bool {
-	if c.Source.URL == "" && c.Pinned() == "" {
+	pinned := c.PinnedSHA256()
+	if c.Source.URL == "" && pinned == "" {
 		return true
 	}
-	sources, sum := i.Sources(), Checksum(text)
-	fetched, recorded := sources[strings.TrimPrefix(file, i.folder()+"/")]
-	intact := recorded && sum == cmp.Or(fetched.Text, fetched.SHA256)
+	sources := i.Sources()
+	relative, _ := i.PathInFolder(file)
+	fetched, recorded := sources[relative]
+	sum := Checksum(text)
+	intact := recorded && fetched.MatchesText(sum)
 	if intact {
-		sum = fetched.SHA256
+		sum = fetched.SHA256 // source.sha256 refers to the download, before any conversion
 	}
 	switch tracked := recorded && c.Source.URL != ""; {
 	case tracked && !intact:
 		i.Findings.Errorf(c.Origin.At("source", "path"), "%s has changed since it was fetched; delete it and run keelson plugin init, or remove source.url to keep the change", file)
 	case tracked && fetched.URL != c.Source.URL:
 		i.Findings.Errorf(c.Origin.At("source", "url"), "%s was fetched from %s; run keelson plugin init", file, fetched.URL)
-	case c.Pinned() != "" && c.Pinned() != sum:
+	case pinned != "" && pinned != sum:
 		i.Findings.Errorf(c.Origin.At("source", "sha256"), "%s has the SHA-256 %s; correct this, or run keelson plugin init to fetch source.url again", file, sum)
 	default:
 		return sources != nil
@@ -96,17 +103,17 @@ func (d *Definition) Contents() []*Content {
 			}
 		}
 	}
-	all = append(all, checkContents(d.Origin.At("spec"), d.Spec.PostDeployValidate)...)
-	return append(all, checkContents(d.Spec.Cluster.Origin, d.Spec.Cluster.PostDeployValidate)...)
+	all = append(all, contentsOfChecks(d.Origin.At("spec"), d.Spec.PostDeployValidate)...)
+	return append(all, contentsOfChecks(d.Spec.Cluster.Origin, d.Spec.Cluster.PostDeployValidate)...)
 }
 
-// checkContents returns the entries of a postDeployValidate that have a source.
-func checkContents(parent api.Origin, entries []*yaml.Node) []*Content {
+// contentsOfChecks returns the entries of a postDeployValidate that have a source.
+func contentsOfChecks(parent api.Origin, entries []*yaml.Node) []*Content {
 	var all []*Content
 	for n, entry := range entries {
 		if node.Get(entry, "source") != nil {
-			var check Named
-			parent.At("postDeployValidate").Item(n).Decode(&check, new(api.Findings)) // Job reports its faults
+			var check NamedContent
+			parent.At("postDeployValidate").Item(n).Decode(&check, new(api.Findings)) // Job reports the entry's faults
 			all = append(all, &check.Content)
 		}
 	}

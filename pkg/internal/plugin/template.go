@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,20 +16,22 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/tmpl"
 )
 
-// Text renders a template, or reports why it cannot.
-func (i *Instance) Text(at api.Origin, text string) (string, bool) {
+// RenderText renders a template, or reports why it cannot.
+func (i *Instance) RenderText(at api.Origin, text string) (string, bool) {
 	if !strings.Contains(text, "{{") {
 		return text, true
 	}
-	text, err := execution{i, tmpl.NewBudget()}.run(text, "", i.data())
+	text, err := execution{i, tmpl.NewBudget()}.run(text, "", i.templateData())
 	i.report(at, err)
 	return text, err == nil
 }
 
-// Node returns a copy of n with each string rendered; one that is a single action
-// keeps its value's type. It is nil after an error.
-func (i *Instance) Node(at api.Origin, n *yaml.Node) *yaml.Node {
-	n, data, ok := node.Copy(n), i.data(), true
+// RenderNode returns a copy of n with each string value rendered. A string that is a single
+// template action takes the type of its result. RenderNode returns nil after reporting an error.
+func (i *Instance) RenderNode(at api.Origin, n *yaml.Node) *yaml.Node {
+	n = node.Copy(n)
+	data := i.templateData()
+	ok := true
 	node.Scalars(n, func(path []string, scalar *yaml.Node, isKey bool) {
 		if isKey || !strings.Contains(scalar.Value, "{{") {
 			return
@@ -41,7 +42,8 @@ func (i *Instance) Node(at api.Origin, n *yaml.Node) *yaml.Node {
 			value, err = template.Value(data)
 		}
 		i.report(at.At(path...), err)
-		*scalar, ok = *node.From(value), ok && err == nil
+		*scalar = *node.From(value)
+		ok = ok && err == nil
 	})
 	if !ok {
 		return nil
@@ -55,20 +57,20 @@ func (i *Instance) report(at api.Origin, err error) {
 	}
 }
 
-func (i *Instance) data() map[string]any {
+func (i *Instance) templateData() map[string]any {
 	return map[string]any{
-		"Values": i.values, "Config": node.Value(i.Config()), "Plugins": i.others,
+		"Values": i.values, "Config": node.Value(i.templateConfig()), "Plugins": i.otherValues,
 		"Environment": i.Place.Environment, "Account": i.Place.Account, "NodePool": i.Pool,
 	}
 }
 
-// execution is a template with those that it inserts, which share one budget.
+// execution is one rendering of a template. The templates that it inserts share its budget.
 type execution struct {
 	*Instance
 	budget *tmpl.Budget
 }
 
-// run executes a text, or only the template of that name which it defines.
+// run executes text as a template. If defined is not "", it executes only the text's {{define}} block of that name.
 func (e execution) run(text, defined string, data any) (string, error) {
 	template, err := tmpl.Parse(text, tmpl.Options{Funcs: e.functions(text)})
 	if err == nil && defined != "" {
@@ -82,7 +84,7 @@ func (e execution) run(text, defined string, data any) (string, error) {
 
 var notInLabel = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
 
-// functions returns kube-aws's additions to Sprig, for the template with that text.
+// functions returns kube-aws's additions to Sprig. text is the calling template, in which execTemplate looks up names.
 func (e execution) functions(text string) map[string]any {
 	return map[string]any{
 		"readFile": e.readFile,
@@ -99,7 +101,7 @@ func (e execution) functions(text string) map[string]any {
 			data, err := json.Marshal(value)
 			return string(data), err
 		},
-		"fingerprint":       func(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) },
+		"fingerprint":       Checksum,
 		"toLabel":           func(s string) string { return notInLabel.ReplaceAllString(s, "_") },
 		"indent":            indent,
 		"checkSizeLessThan": checkSize,
@@ -127,9 +129,9 @@ func checkVersion(constraint string, version any) (bool, error) {
 	return allowed.Check(parsed), nil
 }
 
-// indent differs from Sprig's: it ends the last line too.
+// indent is kube-aws's version, which unlike Sprig's adds a newline after the last line.
 func indent(width int, s string) (string, error) {
-	const widest = 200 // the result is measured only once it is made
+	const widest = 200 // the budget sees the result only after its memory is allocated
 	if width < 0 || width > widest {
 		return "", fmt.Errorf("indent takes 0 to %d spaces", widest)
 	}
@@ -147,7 +149,7 @@ func checkSize(limit int, s string) (string, error) {
 	return s, nil
 }
 
-// Every EC2 type since these can be optimised for EBS.
+// withoutEBSOptimisation matches the old EC2 instance types that cannot be optimised for EBS. All later types can.
 var withoutEBSOptimisation = regexp.MustCompile(`^(t[12]\..*|m1\.(small|medium)|m2\.xlarge|m3\.(medium|large)|c1\.medium|(c3|r3)\.(large|8xlarge)|(i2|g2)\.8xlarge|(cc2|cr1|hs1)\..*)$`)
 
 func ebsOptimized(instanceType string) bool { return !withoutEBSOptimisation.MatchString(instanceType) }

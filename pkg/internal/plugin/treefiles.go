@@ -3,7 +3,6 @@ package plugin
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -11,30 +10,34 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// TreeFiles returns the files outside its folder that the plugin reads. A
-// template can compute a path, so they are found by rendering each one.
+// TreeFiles returns the text of each file outside its folder that the plugin reads, by path.
+// A template can compute a path, so the files are found by rendering every template.
 func (i *Instance) TreeFiles() map[string]string {
-	found, plain, spy := map[string]string{}, *i, *i
-	plain.Override, spy.Findings = nil, &api.Findings{}
-	spy.Override = func(file string) (string, bool) {
-		text, err := plain.ReadFile(file)
-		if err == nil && !strings.HasPrefix(file, i.folder()+"/") {
+	found := map[string]string{}
+	reader := *i
+	reader.Override = nil
+	record := func(file string) (string, bool) {
+		text, err := reader.ReadFile(file)
+		if _, inFolder := i.PathInFolder(file); err == nil && !inFolder {
 			found[file] = text
 		}
-		// A private key is never there, and the template must get past it.
+		// A file that cannot be read, such as a private key, must not stop the template before its later reads.
 		return text, true
 	}
-	for _, k := range i.Spec.Cluster.PKI.Keypairs {
-		spy.Override(CertificateFile(k.Name))
-		if k.Signer != "" {
-			spy.Override(CertificateFile(k.Signer))
+	for _, keypair := range i.Spec.Cluster.PKI.Keypairs {
+		record(CertificateFile(keypair.Name))
+		if keypair.Signer != "" {
+			record(CertificateFile(keypair.Signer))
 		}
 	}
-	roots, _ := node.Parse([]byte(i.Plugin.Files["plugin.yaml"])) // Read has parsed it
+	recorder := *i
+	recorder.Override = record
+	recorder.Findings = &api.Findings{}
+	roots, _ := node.Parse([]byte(i.Plugin.Files[DefinitionFile])) // Read has already parsed this text
 	for _, pool := range append(slices.Collect(maps.Keys(i.pools.byName)), "") {
-		spy.Pool = pool
-		spy.mergeValues(i.pools.byName[pool].values)
-		spy.renderAll(roots[0])
+		recorder.Pool = pool
+		recorder.mergeValues(i.pools.byName[pool].values)
+		recorder.renderAll(roots[0])
 	}
 	return found
 }
@@ -44,9 +47,9 @@ func (i *Instance) renderAll(n *yaml.Node) {
 	if from := node.Get(n, "source"); node.IsMap(from) && node.Text(n, "type") != Binary && node.Text(n, "type") != Credential {
 		var c Content
 		c.Source.Path, c.Source.Cert = node.Text(from, "path"), node.Text(from, "cert")
-		i.Content(&c)
+		i.RenderContent(&c)
 	}
-	i.Text(api.Origin{}, n.Value)
+	i.RenderText(api.Origin{}, n.Value)
 	for _, child := range n.Content {
 		i.renderAll(child)
 	}

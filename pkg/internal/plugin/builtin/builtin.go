@@ -11,9 +11,9 @@ import (
 //go:embed plugins
 var FS embed.FS
 
-// Names returns those of the built-in plugins, sorted.
+// Names returns the sorted names of the built-in plugins.
 func Names() []string {
-	entries, _ := fs.ReadDir(FS, "plugins") // it is embedded
+	entries, _ := fs.ReadDir(FS, "plugins") // reading an embedded folder cannot fail
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()

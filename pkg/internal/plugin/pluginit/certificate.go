@@ -16,22 +16,27 @@ import (
 
 const keyBits = 2048 // as in kube-aws, whose plugins may expect RSA
 
-// mark tells our certificates, which --renew replaces, from those that were
-// supplied. It is Netscape's comment extension, which no verifier heeds.
-var mark = pkix.Extension{Id: asn1.ObjectIdentifier{2, 16, 840, 1, 113730, 1, 13}, Value: append([]byte{asn1.TagIA5String, byte(len(comment))}, comment...)}
-
-const comment = "Made by keelson plugin init"
-
-func isOurs(c *x509.Certificate) bool {
-	return slices.ContainsFunc(c.Extensions, func(e pkix.Extension) bool { return e.Id.Equal(mark.Id) && slices.Equal(e.Value, mark.Value) })
+// initMark distinguishes the certificates that init has made, which --renew replaces, from
+// certificates that a user has supplied. It is Netscape's comment extension, which verifiers ignore.
+var initMark = pkix.Extension{
+	Id:    asn1.ObjectIdentifier{2, 16, 840, 1, 113730, 1, 13},
+	Value: append([]byte{asn1.TagIA5String, byte(len(initComment))}, initComment...),
 }
 
-// keypair is a certificate, with its key if that was supplied or has just been made.
+const initComment = "Made by keelson plugin init"
+
+func madeByInit(c *x509.Certificate) bool {
+	return slices.ContainsFunc(c.Extensions, func(e pkix.Extension) bool {
+		return e.Id.Equal(initMark.Id) && slices.Equal(e.Value, initMark.Value)
+	})
+}
+
+// keypair is a certificate. It has its private key only if the user supplied the key or this run made it.
 type keypair struct {
 	certificate *x509.Certificate
 	key         crypto.PrivateKey
 	keyPEM      string
-	fresh       bool
+	fresh       bool // whether this run made the keypair
 }
 
 func (d *declaration) template(now time.Time) *x509.Certificate {
@@ -40,7 +45,7 @@ func (d *declaration) template(now time.Time) *x509.Certificate {
 		NotBefore: now, NotAfter: now.Add(d.lifetime),
 		KeyUsage:              x509.KeyUsageDigitalSignature | x509.KeyUsageKeyEncipherment,
 		BasicConstraintsValid: true,
-		ExtraExtensions:       []pkix.Extension{mark},
+		ExtraExtensions:       []pkix.Extension{initMark},
 	}
 	if d.Organization != "" {
 		c.Subject.Organization = []string{d.Organization}
@@ -51,7 +56,8 @@ func (d *declaration) template(now time.Time) *x509.Certificate {
 	for _, usage := range d.Usages {
 		switch usage {
 		case "ca":
-			c.IsCA, c.KeyUsage = true, c.KeyUsage|x509.KeyUsageCertSign
+			c.IsCA = true
+			c.KeyUsage |= x509.KeyUsageCertSign
 		case "client":
 			c.ExtKeyUsage = append(c.ExtKeyUsage, x509.ExtKeyUsageClientAuth)
 		case "server":
@@ -76,12 +82,14 @@ func (d *declaration) issue(signer *keypair, now time.Time) (*keypair, error) {
 		return nil, err
 	}
 	certificate, err := x509.ParseCertificate(der)
-	return &keypair{certificate, key, string(encode("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key))), true}, err
+	keyPEM := encodePEM("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key))
+	return &keypair{certificate: certificate, key: key, keyPEM: string(keyPEM), fresh: true}, err
 }
 
-// difference names what a certificate has other than as declared, or returns "".
-func (d *declaration) difference(c *x509.Certificate, signer *keypair) string {
-	want, issuer := d.template(c.NotBefore), c
+// differingField names the first field of the declaration that a certificate does not match, or returns "".
+func (d *declaration) differingField(c *x509.Certificate, signer *keypair) string {
+	want := d.template(c.NotBefore)
+	issuer := c
 	if signer != nil {
 		issuer = signer.certificate
 	}
@@ -102,7 +110,7 @@ func (d *declaration) difference(c *x509.Certificate, signer *keypair) string {
 	return ""
 }
 
-func encode(kind string, der []byte) []byte {
+func encodePEM(kind string, der []byte) []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})
 }
 

@@ -12,36 +12,38 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/files"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
+	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
-// edit is what changes in a plugin, by the fields of api.Plugin.
+// edit has the new entries for a plugin's api.Plugin.Files and api.Plugin.TreeFiles.
 type edit struct {
 	files     map[string][]byte
 	treeFiles map[string]string
 }
 
-func (r *run) edit(plugin string) *edit {
-	if r.edits[plugin] == nil {
-		r.edits[plugin] = &edit{map[string][]byte{}, map[string]string{}}
+// editFor returns a plugin's edit, which starts empty.
+func (r *run) editFor(pluginName string) *edit {
+	if r.edits[pluginName] == nil {
+		r.edits[pluginName] = &edit{files: map[string][]byte{}, treeFiles: map[string]string{}}
 	}
-	return r.edits[plugin]
+	return r.edits[pluginName]
 }
 
-// store puts a file into a plugin's folder.
-func (r *run) store(plugin, within string, data []byte) {
-	r.edit(plugin).files[within] = data
-	r.files[path.Join(path.Dir(api.PluginFile(plugin)), within)] = data
+// store plans to write a file, given its path relative to a plugin's folder.
+func (r *run) store(pluginName, relative string, data []byte) {
+	r.editFor(pluginName).files[relative] = data
+	r.files[path.Join(plugin.Folder(pluginName), relative)] = data
 }
 
-// pack notes that a plugin needs a file. If that is a certificate, a packed plugin gets a copy.
-func (r *run) pack(p *api.Plugin, file string) {
+// packCertificate plans to copy a certificate into a plugin, if the plugin is packed. It ignores any other file.
+func (r *run) packCertificate(p *api.Plugin, file string) {
 	if data, err := r.read(file); err == nil && isCertificate(file) {
-		r.edit(p.Name).treeFiles[file] = string(node.UTF8(data))
+		r.editFor(p.Name).treeFiles[file] = string(node.UTF8(data))
 	}
 }
 
-// refresh gives a config's plugins the files that the plan has so far.
-func (r *run) refresh(config *api.DeliveryConfig) {
+// applyEdits gives a config's plugins, in memory, the files that are planned so far.
+func (r *run) applyEdits(config *api.DeliveryConfig) {
 	for _, e := range config.Environments {
 		for _, resource := range e.Resources {
 			p := resource.Plugin
@@ -49,28 +51,29 @@ func (r *run) refresh(config *api.DeliveryConfig) {
 				continue
 			}
 			for file := range p.TreeFiles {
-				r.pack(p, file)
-				if text, ok := r.edit(p.Name).treeFiles[file]; ok {
+				r.packCertificate(p, file)
+				if text, ok := r.editFor(p.Name).treeFiles[file]; ok {
 					p.TreeFiles[file] = text
 				}
 			}
-			for file, data := range r.edit(p.Name).files {
+			for file, data := range r.editFor(p.Name).files {
 				p.Files[file] = string(node.UTF8(data))
 			}
 		}
 	}
 }
 
-// repack makes the edits in the plugins that are packed.
+// repack plans to write the edits into the Plugin object of each plugin that is packed.
 func (r *run) repack() error {
 	for _, name := range slices.Sorted(maps.Keys(r.edits)) {
-		e, file := r.edits[name], api.PluginFile(name)
+		e := r.edits[name]
+		file := api.PluginFile(name)
 		if len(e.files)+len(e.treeFiles) == 0 {
 			continue
 		}
 		data, err := files.Read(r.FS, file)
 		if errors.Is(err, fs.ErrNotExist) {
-			continue // it is built in
+			continue // the plugin is built in
 		} else if err != nil {
 			return err
 		}
@@ -80,15 +83,15 @@ func (r *run) repack() error {
 		}
 		root := documents[0].Content[0]
 		if !krmfile.IsOurs(root) {
-			continue
+			continue // the plugin is not packed
 		}
 		before := node.Hash(root)
-		for _, within := range slices.Sorted(maps.Keys(e.files)) {
-			node.Set(root, node.String(string(node.UTF8(e.files[within]))), "spec", "files", within)
-			// kpt would fail on a template beside it, so only a copy that is there is kept up.
-			beside := path.Join(path.Dir(file), within)
-			if _, err := fs.Stat(r.FS, beside); err != nil {
-				delete(r.files, beside)
+		for _, relative := range slices.Sorted(maps.Keys(e.files)) {
+			node.Set(root, node.String(string(node.UTF8(e.files[relative]))), "spec", "files", relative)
+			// kpt would fail to parse a template on disk, so update the file there only if it already exists.
+			onDisk := path.Join(plugin.Folder(name), relative)
+			if _, err := fs.Stat(r.FS, onDisk); err != nil {
+				delete(r.files, onDisk)
 			}
 		}
 		for _, certificate := range slices.Sorted(maps.Keys(e.treeFiles)) {

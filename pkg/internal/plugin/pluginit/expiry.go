@@ -11,19 +11,19 @@ import (
 
 const expiryNotice = 30 * 24 * time.Hour
 
-// Expiring warns of the certificates of the units' keypairs and signers that end soon, or have ended.
+// Expiring warns of each certificate that expires soon or has expired, among the keypairs and signers of the units' plugins.
 func Expiring(units []*krm.Unit, now time.Time) api.Findings {
 	var findings api.Findings
-	seen := map[string]bool{"": true}
+	seen := map[string]bool{"": true} // "" is the signer of a self-signed keypair
 	for _, u := range units {
 		if u.Has(api.Error) {
 			continue
 		}
-		// What keeps a plugin from rendering is for render to say.
+		// The new unit discards the plugins' findings, which a render reports.
 		for _, i := range running(&krm.Unit{Config: u.Config, Lock: u.Lock, Shared: u.Shared}) {
-			for _, k := range i.Spec.Cluster.PKI.Keypairs {
-				for _, template := range []string{k.Name, k.Signer} {
-					name, _ := i.Text(k.Origin, template)
+			for _, declared := range i.Spec.Cluster.PKI.Keypairs {
+				for _, template := range []string{declared.Name, declared.Signer} {
+					name, _ := i.RenderText(declared.Origin, template)
 					if seen[name] {
 						continue
 					}
@@ -41,14 +41,15 @@ func Expiring(units []*krm.Unit, now time.Time) api.Findings {
 }
 
 func warnOfExpiry(f *api.Findings, file string, c *x509.Certificate, now time.Time) {
-	verb, wayOut := "expires", "run keelson plugin init --renew"
+	verb := "expires"
 	if now.After(c.NotAfter) {
 		verb = "expired"
 	}
-	if !isOurs(c) {
-		wayOut = "supply a new one, and " + wayOut
+	advice := "run keelson plugin init --renew"
+	if !madeByInit(c) {
+		advice = "supply a new one, and " + advice
 	}
 	if c.NotAfter.Sub(now) <= expiryNotice {
-		f.Warnf(api.Origin{File: file}, "this certificate %s on %s; %s", verb, c.NotAfter.UTC().Format(time.DateOnly), wayOut)
+		f.Warnf(api.Origin{File: file}, "this certificate %s on %s; %s", verb, c.NotAfter.UTC().Format(time.DateOnly), advice)
 	}
 }

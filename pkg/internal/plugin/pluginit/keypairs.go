@@ -13,42 +13,48 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
-// keypairs has those that a run has read or made. One is nil if it is absent or at fault.
+// keypairs reads and makes the keypairs of one run.
 type keypairs struct {
 	*run
 	declared map[string]*declaration
-	known    map[string]*keypair
+	// known has the keypairs read or made so far. An entry is nil if the keypair is missing or has an error.
+	known map[string]*keypair
 }
 
-// makeKeypairs sees to the selected keypairs, and to all that share a root with
-// one: a new signer voids whatever the old one has signed.
+// makeKeypairs ensures that the selected keypairs exist. It includes every keypair with the same
+// root as a selected keypair, because a new signer invalidates all that the old signer has signed.
 func (r *run) makeKeypairs(declared map[string]*declaration) *keypairs {
-	k := &keypairs{r, declared, map[string]*keypair{}}
-	chains, roots := map[string][]string{}, map[string]bool{}
+	k := &keypairs{run: r, declared: declared, known: map[string]*keypair{}}
+	chains := map[string][]string{}
+	selectedRoots := map[string]bool{}
 	for name, d := range declared {
-		signers, ok := chain(declared, name)
+		signers, ok := signingChain(declared, name)
 		if !ok {
 			r.Errorf(d.Origin.At("signer"), "the signers of %s form a circle; leave signer out of the one that signs itself", name)
 			continue
 		}
-		root := signers[len(signers)-1]
-		chains[name], roots[root] = signers, roots[root] || d.selected
+		chains[name] = signers
+		if d.selected {
+			selectedRoots[signers[len(signers)-1]] = true
+		}
 	}
+	// A shorter chain comes first, which puts each signer before the keypairs that it signs.
 	order := slices.Sorted(maps.Keys(chains))
 	slices.SortStableFunc(order, func(a, b string) int { return len(chains[a]) - len(chains[b]) })
 	for _, name := range order {
-		if signers := chains[name]; roots[signers[len(signers)-1]] {
+		if signers := chains[name]; selectedRoots[signers[len(signers)-1]] {
 			k.known[name] = k.ensure(declared[name])
 		}
 	}
 	return k
 }
 
-// ensure returns a declared keypair, which it makes if need be. Its signer has had its turn.
+// ensure returns a declared keypair, which it makes or renews if need be, or nil after an error.
+// The keypair's signer must have been ensured first.
 func (k *keypairs) ensure(d *declaration) *keypair {
 	file := plugin.CertificateFile(d.Name)
 	old := k.get(d.Name)
-	if old != nil && (old.key != nil || !isOurs(old.certificate)) {
+	if old != nil && (old.key != nil || !madeByInit(old.certificate)) {
 		if k.Renew {
 			k.Notef(api.Origin{File: file}, "this certificate was supplied, and is not renewed; replace it, or delete it and its key to get a new one")
 		}
@@ -57,7 +63,8 @@ func (k *keypairs) ensure(d *declaration) *keypair {
 	}
 	var signer *keypair
 	if d.Signer != "" {
-		if signer = k.get(d.Signer); signer == nil && k.declared[d.Signer] == nil {
+		signer = k.get(d.Signer)
+		if signer == nil && k.declared[d.Signer] == nil {
 			k.Errorf(d.Origin.At("signer"), "no plugin declares the keypair %s; declare it, or supply %s and %s", d.Signer, plugin.CertificateFile(d.Signer), plugin.KeyFile(d.Signer))
 		}
 		if signer == nil {
@@ -65,8 +72,8 @@ func (k *keypairs) ensure(d *declaration) *keypair {
 		}
 	}
 	if old != nil && !k.Renew && (signer == nil || !signer.fresh) {
-		if difference := d.difference(old.certificate, signer); difference != "" {
-			k.Errorf(d.Origin, "%s does not have the %s declared here; run keelson plugin init --renew", file, difference)
+		if field := d.differingField(old.certificate, signer); field != "" {
+			k.Errorf(d.Origin, "%s does not have the %s declared here; run keelson plugin init --renew", file, field)
 		}
 		warnOfExpiry(&k.Findings, file, old.certificate, k.Now)
 		return old
@@ -83,16 +90,17 @@ func (k *keypairs) ensure(d *declaration) *keypair {
 	if old != nil {
 		did = "renewed"
 	}
-	k.write(did, file, encode("CERTIFICATE", made.certificate.Raw))
+	k.write(did, file, encodePEM("CERTIFICATE", made.certificate.Raw))
 	return made
 }
 
 func (k *keypairs) canSign(d *declaration, signer *keypair) bool {
-	switch at, c := d.Origin.At("signer"), signer.certificate; {
+	at := d.Origin.At("signer")
+	switch c := signer.certificate; {
 	case !c.IsCA:
 		k.Errorf(at, "%s is not a CA; give it the usage ca, or choose another signer", d.Signer)
 	case signer.key == nil:
-		k.Errorf(at, "signing %s takes the key of %s; %s", d.Name, d.Signer, k.wayToKey(d.Signer))
+		k.Errorf(at, "signing %s takes the key of %s; %s", d.Name, d.Signer, k.missingKeyAdvice(d.Signer))
 	case k.Now.After(c.NotAfter):
 		k.Errorf(at, "%s expired on %s; replace it", plugin.CertificateFile(d.Signer), c.NotAfter.Format(time.DateOnly))
 	default:
@@ -101,9 +109,9 @@ func (k *keypairs) canSign(d *declaration, signer *keypair) bool {
 	return false
 }
 
-// wayToKey says what to do for a key that is not at hand.
-func (k *keypairs) wayToKey(name string) string {
-	if pair := k.get(name); pair != nil && isOurs(pair.certificate) && k.declared[name] != nil {
+// missingKeyAdvice tells the user what to do about a private key that this run needs and does not have.
+func (k *keypairs) missingKeyAdvice(name string) string {
+	if pair := k.get(name); pair != nil && madeByInit(pair.certificate) && k.declared[name] != nil {
 		return "it is not kept, so run keelson plugin init --renew"
 	}
 	return "put it at " + plugin.KeyFile(name) + " for this run"
@@ -117,6 +125,8 @@ func (k *keypairs) get(name string) *keypair {
 	return k.known[name]
 }
 
+// load reads a keypair's certificate, and its key if the user has supplied one. It returns
+// nil if there is no certificate, or after reporting an error.
 func (k *keypairs) load(name string) *keypair {
 	at, keyAt := api.Origin{File: plugin.CertificateFile(name)}, api.Origin{File: plugin.KeyFile(name)}
 	data, err := fs.ReadFile(k.FS, at.File)

@@ -8,33 +8,34 @@ import (
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/files"
 )
 
-// Plan is what a run writes.
+// Plan is what keelson plugin init will write, with its findings.
 type Plan struct {
 	api.Findings
-	// Steps say what is done. There are none if nothing changes.
+	// Steps describe the changes to the user. The list is empty if nothing changes.
 	Steps []Step
 
-	files map[string][]byte // nil removes one
+	files map[string][]byte // the new content by path; nil removes the file
 }
 
-// Step is one thing done, as a verb in the past tense, to a file of the tree.
+// Step is one change to a file of the source tree. Did is in the past tense, such as "fetched".
 type Step struct{ Did, File string }
 
 // Folder is a source tree on disk.
 type Folder interface {
 	FS() fs.FS
-	Write(file string, data []byte) error
-	Remove(file string) error
+	files.Writer
 }
 
 func (p *Plan) write(did, file string, data []byte) {
-	p.files[file], p.Steps = data, append(p.Steps, Step{did, file})
+	p.files[file] = data
+	p.Steps = append(p.Steps, Step{did, file})
 }
 
-// Apply writes all of the plan, or puts back what it has written: a certificate
-// is of no use without its sealed key.
+// Apply writes the whole plan. If a write fails, it undoes the earlier writes,
+// because a certificate is of no use without its sealed key.
 func (p *Plan) Apply(folder Folder) error {
 	put := func(file string, data []byte) error {
 		if data == nil {
@@ -42,7 +43,8 @@ func (p *Plan) Apply(folder Folder) error {
 		}
 		return folder.Write(file, data)
 	}
-	// If the process is killed, the keys are there before any certificate asks for them.
+	// Write the sealed keys, then the certificates, and remove files last. If the
+	// process is killed part way, no certificate is left without its key.
 	rank := func(file string) int {
 		switch {
 		case p.files[file] == nil:
@@ -52,10 +54,10 @@ func (p *Plan) Apply(folder Folder) error {
 		}
 		return 0
 	}
-	files := slices.Sorted(maps.Keys(p.files))
-	slices.SortStableFunc(files, func(a, b string) int { return rank(a) - rank(b) })
+	order := slices.Sorted(maps.Keys(p.files))
+	slices.SortStableFunc(order, func(a, b string) int { return rank(a) - rank(b) })
 	before := map[string][]byte{}
-	for _, file := range files {
+	for _, file := range order {
 		old, err := fs.ReadFile(folder.FS(), file)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			err = put(file, p.files[file])
@@ -64,12 +66,12 @@ func (p *Plan) Apply(folder Folder) error {
 			before[file] = old
 			continue
 		}
-		var undo error
+		var undoErr error
 		for written, old := range before {
-			undo = errors.Join(undo, put(written, old))
+			undoErr = errors.Join(undoErr, put(written, old))
 		}
-		if undo != nil {
-			return fmt.Errorf("%w, and then %w; restore credentials/ and plugins/ from git", err, undo)
+		if undoErr != nil {
+			return fmt.Errorf("%w, and then %w; restore credentials/ and plugins/ from git", err, undoErr)
 		}
 		return fmt.Errorf("%w; no file has changed", err)
 	}

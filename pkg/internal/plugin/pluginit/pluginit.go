@@ -1,17 +1,15 @@
-// Package pluginit is the impure stage of plugins: it fetches their sources, makes
-// their keypairs, and seals the Secrets that hold a private key.
+// Package pluginit does the work for plugins that a render cannot, since a render is pure and offline:
+// it fetches their sources, makes their keypairs, and seals the Secrets that hold a private key.
 //
-// [Init.Plan] does all of that in memory, and [Plan.Apply] writes the result. No
-// private key outlives the plan but in sealed form, and nothing here decrypts.
+// [Init.Plan] does all of that in memory, and [Plan.Apply] writes the result. A
+// private key is written only in sealed form, and nothing here decrypts.
 package pluginit
 
 import (
 	"context"
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/keelson-fn/keelson/pkg/api"
@@ -24,7 +22,7 @@ import (
 // Init is one run of keelson plugin init. It changes the plugins in Units.
 type Init struct {
 	FS fs.FS
-	// Units are all of the source tree's, and Selection says whose plugins to prepare.
+	// Units has every unit of the source tree. Selection picks the units whose plugins are prepared.
 	Units     []*krm.Unit
 	Selection krmfile.Selection
 	Shared    *krm.Shared
@@ -34,19 +32,19 @@ type Init struct {
 	Now        time.Time
 }
 
-// run is an Init under way.
+// run is the state of one call of Init.Plan.
 type run struct {
 	Init
 	*Plan
-	// edits has, by plugin, what changes in it.
+	// edits has the changes to each plugin, by the plugin's name.
 	edits map[string]*edit
 }
 
 // Plan decides what to write. The plan must not be applied if a finding is an error.
 func (in Init) Plan(ctx context.Context) (*Plan, error) {
-	r := &run{in, &Plan{files: map[string][]byte{}}, map[string]*edit{}}
-	promoted := r.inSnapshots() // before the plugins change
-	// Values may ask for a certificate that is yet to be made.
+	r := &run{Init: in, Plan: &Plan{files: map[string][]byte{}}, edits: map[string]*edit{}}
+	neededBySnapshots := r.snapshotCredentials() // must come before any change to the plugins
+	// A plugin's values may read a certificate that this run has yet to make, so give them a placeholder.
 	uses := r.uses(func(file string) ([]byte, error) {
 		data, err := r.read(file)
 		if errors.Is(err, fs.ErrNotExist) && isCertificate(file) {
@@ -64,14 +62,14 @@ func (in Init) Plan(ctx context.Context) (*Plan, error) {
 	if r.Has(api.Error) {
 		return r.Plan, nil
 	}
-	r.seal(r.uses(r.read), keys, promoted)
+	r.seal(r.uses(r.read), keys, neededBySnapshots)
 	if r.Has(api.Error) {
 		return r.Plan, nil
 	}
 	return r.Plan, r.repack()
 }
 
-// read returns a file of the tree as the plan so far leaves it.
+// read returns a file of the source tree, with the writes that are planned so far.
 func (r *run) read(file string) ([]byte, error) {
 	if data := r.files[file]; data != nil {
 		return data, nil
@@ -80,20 +78,21 @@ func (r *run) read(file string) ([]byte, error) {
 }
 
 func isCertificate(file string) bool {
-	_, isKey := plugin.KeypairOfKey(file)
-	return !isKey && plugin.CertificateFile(strings.TrimSuffix(path.Base(file), ".pem")) == file
+	_, ok := plugin.KeypairOfCertificate(file)
+	return ok
 }
 
 // use is a plugin in one environment and account.
 type use struct {
 	*plugin.Instance
+	// selected is set if Init.Selection holds the plugin's config.
 	selected bool
-	// snapshot is set if it comes from the lock, and not from the files.
+	// snapshot is set if the plugin comes from a snapshot in the lock, and not from the files.
 	snapshot bool
 }
 
-// uses returns the plugins of all configs, as they share their keypairs. Only
-// those that are selected and can be mended report findings.
+// uses returns the plugins of all configs, selected or not, because configs share keypairs. Only
+// the selected configs report findings, and not for their snapshots, which a user cannot edit.
 func (r *run) uses(read func(string) ([]byte, error)) []use {
 	shared := *r.Shared
 	shared.ReadFile = read
@@ -104,35 +103,34 @@ func (r *run) uses(read func(string) ([]byte, error)) []use {
 		}
 		selected := r.Selection.Holds(u.Config.Origin.File)
 		unit := &krm.Unit{Config: u.Config.At(nil, new(api.Findings)), Lock: u.Lock, Shared: &shared}
-		r.refresh(unit.Config)
+		r.applyEdits(unit.Config)
 		for _, i := range running(unit) {
 			if selected {
 				i.Findings = &r.Findings
 			}
-			written = append(written, use{i, selected, false})
+			written = append(written, use{Instance: i, selected: selected})
 		}
 		if selected {
 			r.Findings = append(r.Findings, unit.Findings...)
 		}
-		if u.Config.PromoteConfig {
-			for _, i := range running(&krm.Unit{Config: u.Config.At(u.Lock, new(api.Findings)), Lock: u.Lock, Shared: &shared}) {
-				snapshots = append(snapshots, use{i, selected, true})
-			}
+		for _, i := range runningInSnapshots(u, &shared) {
+			snapshots = append(snapshots, use{Instance: i, selected: selected, snapshot: true})
 		}
 	}
 	return append(written, snapshots...)
 }
 
-// inSnapshots returns the credentials that kpt needs for the snapshots that still
-// run. It has no files, so it uses the certificates that were packed into them.
-func (r *run) inSnapshots() map[string]bool {
-	shared, needed := *r.Shared, map[string]bool{}
+// snapshotCredentials returns the names of the credentials that kpt needs to render the snapshots
+// that still run. Under kpt no file can be read, so a snapshot uses the certificates packed into it.
+func (r *run) snapshotCredentials() map[string]bool {
+	needed := map[string]bool{}
+	shared := *r.Shared
 	shared.ReadFile = nil
 	for _, u := range r.Units {
-		if u.Has(api.Error) || !u.Config.PromoteConfig {
+		if u.Has(api.Error) {
 			continue
 		}
-		for _, i := range running(&krm.Unit{Config: u.Config.At(u.Lock, new(api.Findings)), Lock: u.Lock, Shared: &shared}) {
+		for _, i := range runningInSnapshots(u, &shared) {
 			_, secrets, _ := i.Manifests()
 			for _, s := range secrets {
 				needed[s.Credential] = true
@@ -142,7 +140,15 @@ func (r *run) inSnapshots() map[string]bool {
 	return needed
 }
 
-// running returns a unit's plugins in each of its places, without the retired ones.
+// runningInSnapshots is running for the config as the lock's snapshots have it. Only promoteConfig makes snapshots.
+func runningInSnapshots(u *krm.Unit, shared *krm.Shared) []*plugin.Instance {
+	if !u.Config.PromoteConfig {
+		return nil
+	}
+	return running(&krm.Unit{Config: u.Config.At(u.Lock, new(api.Findings)), Lock: u.Lock, Shared: shared})
+}
+
+// running returns a unit's plugins in each of its places, except for retired plugins and environments.
 func running(u *krm.Unit) []*plugin.Instance {
 	var all []*plugin.Instance
 	for _, e := range u.Config.Environments {

@@ -13,41 +13,47 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/secret/seal"
 )
 
-// wanted is one variant of a Secret, with the accounts that get it.
-type wanted struct {
+// secretVariant is a Secret with one set of data, and the accounts that get that data.
+type secretVariant struct {
 	*plugin.KeySecret
 	accounts []string
-	selected bool
+	selected bool // whether any selected config has this variant
 }
 
-// seal gives each Secret that holds a key its SealedCredential, and removes those
-// that it replaces unless they are to be kept.
+// seal writes a SealedCredential for each Secret that holds a private key. It removes
+// the credentials of the Secret's outdated variants, unless keep has their names.
 func (r *run) seal(uses []use, keys *keypairs, keep map[string]bool) {
-	all := map[string]*wanted{}
+	all := map[string]*secretVariant{}
 	for _, u := range uses {
 		if u.selected && !u.snapshot {
 			for file := range u.TreeFiles() {
-				r.pack(u.Plugin, file)
+				r.packCertificate(u.Plugin, file)
 			}
 		}
 		_, secrets, _ := u.Manifests()
 		for _, s := range secrets {
 			if all[s.Credential] == nil {
-				all[s.Credential] = &wanted{KeySecret: s}
+				all[s.Credential] = &secretVariant{KeySecret: s}
 			}
-			w := all[s.Credential]
-			w.accounts, w.selected = names.Set(w.accounts, []string{u.Place.Account}), w.selected || u.selected
+			v := all[s.Credential]
+			v.accounts = names.Set(v.accounts, []string{u.Place.Account})
+			v.selected = v.selected || u.selected
 		}
 	}
+	isFresh := func(keypair string) bool { return keys.known[keypair] != nil && keys.known[keypair].fresh }
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		w := all[name]
-		isFresh := func(keypair string) bool { return keys.known[keypair] != nil && keys.known[keypair].fresh }
-		if !w.selected && !slices.ContainsFunc(w.Keypairs, isFresh) || !r.sealSecret(w, keys) {
+		v := all[name]
+		// A fresh key exists only during this run, so it is sealed for unselected configs too.
+		if !v.selected && !slices.ContainsFunc(v.Keypairs, isFresh) {
+			continue
+		}
+		if written := r.sealSecret(v, keys); !written {
 			continue
 		}
 		for _, old := range r.Shared.Credentials {
 			file := old.Origin.File
-			if _, gone := r.files[file]; !gone && !keep[old.Name] && w.IsVariant(old.Name) && all[old.Name] == nil && file == sealedFile(old.Name) {
+			outdated := v.IsVariant(old.Name) && all[old.Name] == nil && !keep[old.Name]
+			if _, planned := r.files[file]; outdated && !planned && file == sealedFile(old.Name) {
 				r.write("removed", file, nil)
 			}
 		}
@@ -56,50 +62,53 @@ func (r *run) seal(uses []use, keys *keypairs, keep map[string]bool) {
 
 func sealedFile(name string) string { return "credentials/" + name + ".sealed.yaml" }
 
-// sealSecret reports whether it has written a credential.
-func (r *run) sealSecret(w *wanted, keys *keypairs) bool {
-	name, file := kube.Identify(w.Node).Name, sealedFile(w.Credential)
-	texts, lacking := map[string]string{}, ""
-	for _, keypair := range w.Keypairs {
+// sealSecret seals a variant unless its credential is up to date, and reports whether it has written a file.
+func (r *run) sealSecret(v *secretVariant, keys *keypairs) bool {
+	name := kube.Identify(v.Node).Name
+	file := sealedFile(v.Credential)
+	keyPEMs := map[string]string{}
+	missingKey := "" // a keypair whose private key this run does not have
+	for _, keypair := range v.Keypairs {
 		if pair := keys.get(keypair); pair != nil && pair.key != nil {
-			texts[keypair] = pair.keyPEM
+			keyPEMs[keypair] = pair.keyPEM
 		} else {
-			lacking = keypair
+			missingKey = keypair
 		}
 	}
-	need := "sealing the Secret " + name + " as it is now"
+	task := "sealing the Secret " + name + " as it is now"
 	for _, old := range r.Shared.Credentials {
-		if old.Name != w.Credential {
+		if old.Name != v.Credential {
 			continue
 		}
-		if r.readable(old, w.accounts) && (!r.Renew || lacking != "") {
+		if r.allCanDecrypt(old, v.accounts) && (!r.Renew || missingKey != "") {
 			return false
 		}
-		need, file = "sealing the Secret "+name+" to a new recipient", old.Origin.File
+		task = "sealing the Secret " + name + " to a new recipient"
+		file = old.Origin.File
 	}
-	if lacking != "" {
-		r.Errorf(w.Origin, "%s takes the key of %s; %s", need, lacking, keys.wayToKey(lacking))
+	if missingKey != "" {
+		r.Errorf(v.Origin, "%s takes the key of %s; %s", task, missingKey, keys.missingKeyAdvice(missingKey))
 		return false
 	}
-	recipients := r.recipients(w.accounts)
+	recipients := r.recipients(v.accounts)
 	if recipients == nil {
 		return false
 	}
-	data, err := r.encrypt(w, texts, recipients)
+	data, err := r.encrypt(v, keyPEMs, recipients)
 	if err != nil {
-		r.Errorf(w.Origin, "%v", err)
+		r.Errorf(v.Origin, "%v", err)
 		return false
 	}
 	r.write("sealed the Secret "+name+" in", file, data)
 	return true
 }
 
-func (r *run) encrypt(w *wanted, keys map[string]string, recipients []string) ([]byte, error) {
-	values, err := w.Values(keys)
+func (r *run) encrypt(v *secretVariant, keyPEMs map[string]string, recipients []string) ([]byte, error) {
+	values, err := v.Values(keyPEMs)
 	if err != nil {
 		return nil, err
 	}
-	sealed := api.SealedCredential{Name: w.Credential}
+	sealed := api.SealedCredential{Name: v.Credential}
 	if sealed.Data, sealed.Sops, err = seal.Encrypt(values, recipients, r.Now); err != nil {
 		return nil, err
 	}
@@ -110,31 +119,24 @@ func (r *run) encrypt(w *wanted, keys map[string]string, recipients []string) ([
 	return node.Encode(root)
 }
 
-// recipients returns nil after an error.
+// recipients returns Init.Recipients, or else the recipients of all the accounts. It returns nil after reporting an error.
 func (r *run) recipients(accounts []string) []string {
 	if len(r.Recipients) > 0 {
 		return names.Set(r.Recipients)
 	}
-	var all []string
 	platform := r.Shared.Platform
-	for _, account := range accounts {
-		own := platform.Accounts[account].Recipients
-		if len(own) == 0 {
-			r.Errorf(platform.Origin, "the account %s has no recipients; list its age public key under the Platform's spec.accounts.%s.recipients, or pass --recipient", account, account)
-			return nil
-		}
-		all = names.Set(all, own)
+	recipients, err := seal.AccountRecipients(platform, accounts)
+	if err != nil {
+		r.Errorf(platform.Origin, "%v", err)
+		return nil
 	}
-	return all
+	return names.Set(recipients)
 }
 
-// readable reports whether all who were asked for can decrypt a credential.
-func (r *run) readable(c *api.SealedCredential, accounts []string) bool {
+// allCanDecrypt reports whether each of Init.Recipients, or else each account that has recipients, can decrypt a credential.
+func (r *run) allCanDecrypt(c *api.SealedCredential, accounts []string) bool {
 	if len(r.Recipients) > 0 {
 		return !slices.ContainsFunc(r.Recipients, func(recipient string) bool { return !secret.SealedTo(c, recipient) })
 	}
-	return !slices.ContainsFunc(accounts, func(account string) bool {
-		own := r.Shared.Platform.Accounts[account].Recipients
-		return len(own) > 0 && !secret.SealedTo(c, own...)
-	})
+	return !slices.ContainsFunc(accounts, func(account string) bool { return secret.LocksOut(c, r.Shared.Platform, account) })
 }

@@ -18,21 +18,21 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
 )
 
-// Fetched is a plugin as its source has it, with the record of that.
+// Fetched is a plugin taken from git or from the built-ins. Its files include a new recordFile.
 type Fetched struct {
 	Name string
-	// From describes the source.
+	// From says where the plugin was taken from, for messages.
 	From string
 	*folder
 }
 
-// Fetch returns the plugin at GIT_URL//dir@ref, or the built-in of a name.
+// Fetch returns the plugin at GIT_URL//dir@ref, or the built-in plugin if address is a bare name.
 func Fetch(ctx context.Context, address string, cache git.Cache) (*Fetched, error) {
 	if !strings.ContainsAny(address, `/\:`) {
 		if !slices.Contains(builtin.Names(), address) {
 			return nil, fmt.Errorf("no plugin named %q is built in; %s; one from git is written GIT_URL//dir@ref", address, names.Choices(address, builtin.Names()))
 		}
-		return read(builtin.FS, folderOf(address), record{Source: builtIn})
+		return readFetched(builtin.FS, plugin.Folder(address), record{Source: builtIn})
 	}
 	r := parseAddress(address)
 	if err := git.Check(r.Repo, ""); err != nil {
@@ -53,13 +53,13 @@ func Fetch(ctx context.Context, address string, cache git.Cache) (*Fetched, erro
 		return nil, err
 	}
 	r.Commit = found[r.Ref].Commit.Hash
-	return read(found[r.Ref].Commit.FS(), r.Directory, r)
+	return readFetched(found[r.Ref].Commit.FS(), r.Directory, r)
 }
 
 // parseAddress splits GIT_URL//dir@ref. The URL may have an @ and a // of its
 // own, and the ref any number of slashes.
 func parseAddress(address string) record {
-	start := strings.Index(address, ":") + 1 // of the path, in git@host:path
+	start := strings.Index(address, ":") + 1 // where the path starts in git@host:path
 	if _, rest, ok := strings.Cut(address, "://"); ok {
 		host, _, _ := strings.Cut(rest, "/")
 		start = len(address) - len(rest) + len(host)
@@ -72,23 +72,23 @@ func parseAddress(address string) record {
 	return record{Source: contrib, Repo: address[:start] + repo, Directory: path.Clean(directory), Ref: ref}
 }
 
-// read refuses what is not a valid plugin.
-func read(fsys fs.FS, top string, r record) (*Fetched, error) {
+// readFetched reads the plugin in the folder top, and adds r as its record. It refuses an invalid plugin.
+func readFetched(fsys fs.FS, top string, r record) (*Fetched, error) {
 	from := cmp.Or(r.upstream(), "the built-in plugins")
-	if _, err := fs.Stat(fsys, path.Join(top, definitionFile)); err != nil {
+	if _, err := fs.Stat(fsys, path.Join(top, plugin.DefinitionFile)); err != nil {
 		return nil, fmt.Errorf("%s has no plugin.yaml; name the plugin's folder, as in GIT_URL//dir@ref", from)
 	}
 	var findings api.Findings
 	f := readFolder(fsys, top, &findings)
 	name := f.metadata("name")
-	p := api.Plugin{Name: cmp.Or(name, "unnamed"), Files: map[string]string{definitionFile: f.files[definitionFile]}}
-	if parsed := api.ParsePlugin(path.Join(top, definitionFile), p.Node(), &findings); parsed != nil {
+	p := api.Plugin{Name: cmp.Or(name, "unnamed"), Files: map[string]string{plugin.DefinitionFile: f.files[plugin.DefinitionFile]}}
+	if parsed := api.ParsePlugin(path.Join(top, plugin.DefinitionFile), p.Node(), &findings); parsed != nil {
 		if d := plugin.Read(parsed, &findings); d != nil && !names.IsLabel(name) {
 			findings.Errorf(d.Origin.At("metadata", "name"), "this must name a folder, with letters, digits, '-', '_' and '.'")
 		}
 	}
 	for file, text := range f.files {
-		if holdsKey(text) {
+		if holdsKeyWithBody(text) {
 			findings.Errorf(api.Origin{File: path.Join(top, file)}, "this holds a private key, which must not be in git; have the plugin declare a keypair")
 		}
 	}
@@ -98,21 +98,21 @@ func read(fsys fs.FS, top string, r record) (*Fetched, error) {
 	return &Fetched{Name: name, From: from, folder: f}, f.setRecord(r)
 }
 
-// Add returns the change that puts the plugin into a tree, or nil if that needs
-// none. Only with force does it discard what someone has edited.
+// Add returns the change that puts the plugin into a source tree, or nil if the tree is
+// up to date. A change that discards someone's edits is an error unless force is set.
 func (p *Fetched) Add(fsys fs.FS, force bool, findings *api.Findings) *Change {
-	at := api.Origin{File: folderOf(p.Name)}
+	at := api.Origin{File: plugin.Folder(p.Name)}
 	refuseLink(fsys, p.Name, findings)
 	var unreadable api.Findings
 	old := readFolder(fsys, at.File, &unreadable)
-	authored := old.authored()
+	authored := old.authoredFiles()
 	same := maps.Equal(digests(authored), digests(p.files))
 	if same && old.files[recordFile] == p.files[recordFile] {
 		return nil
 	}
 	var lost []string
 	if !same {
-		lost = old.edited()
+		lost = old.editedFiles()
 	}
 	if old.packed != nil {
 		for _, file := range slices.Sorted(maps.Keys(old.packed.TreeFiles)) {
@@ -132,15 +132,15 @@ func (p *Fetched) Add(fsys fs.FS, force bool, findings *api.Findings) *Change {
 	if old.packed != nil && !findings.Has(api.Error) {
 		findings.Notef(at, "it was packed for kpt; run keelson import to pack the new files")
 	}
-	// What plugin init has fetched stays, with its checksums.
+	// Keep the files that keelson plugin init has fetched, and the record of their checksums.
 	files := maps.Clone(old.files)
 	maps.DeleteFunc(files, func(file, _ string) bool { _, replaced := authored[file]; return replaced })
 	maps.Copy(files, p.files)
-	stale := slices.DeleteFunc(old.loose, func(file string) bool { _, stays := files[file]; return stays })
+	stale := slices.DeleteFunc(old.onDisk, func(file string) bool { _, stays := files[file]; return stays })
 	return &Change{Name: p.Name, Write: files, Remove: stale}
 }
 
-// InvalidError says that what was fetched is no valid plugin. Its Findings say why.
+// InvalidError says that what was fetched is not a valid plugin. Its Findings say why.
 type InvalidError struct {
 	From     string
 	Findings api.Findings

@@ -17,51 +17,52 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// A key has a body, which a README that only shows its first line lacks.
-var holdsKey = regexp.MustCompile(`PRIVATE KEY-----(\s|\\n|[\w-]+: .*)*[A-Za-z0-9+/]{40}`).MatchString
+// holdsKeyWithBody is narrower than plugin.HoldsPrivateKey: it lets through
+// a README that shows only the first line of a key.
+var holdsKeyWithBody = regexp.MustCompile(`PRIVATE KEY-----(\s|\\n|[\w-]+: .*)*[A-Za-z0-9+/]{40}`).MatchString
 
-// packing is a plugin on its way to one object.
+// packing is a plugin whose files are being collected into one Plugin object.
 type packing struct {
 	api.Plugin
-	before *api.Plugin // nil unless it was packed already
-	moved  []string    // the files that kpt could not read
+	before *api.Plugin // the object as it is stored; nil for a folder that is not packed yet
+	moved  []string    // the YAML files to remove from disk, because kpt would try to read them as objects
 }
 
-// Pack returns the changes after which each plugin is one up-to-date Plugin: those that
-// the tree's selection holds or uses. It gives the tree's resources the new files.
+// Pack returns the changes that make an up-to-date Plugin object of each plugin that
+// the selection holds or uses. It also gives the resources in units the newly packed files.
 func Pack(fsys fs.FS, selection krmfile.Selection, units []*krm.Unit, findings *api.Findings) []*Change {
 	selected := slices.DeleteFunc(slices.Clone(units), func(u *krm.Unit) bool { return !selection.Holds(u.Config.Origin.File) })
 	all := map[string]*packing{}
 	for _, name := range localNames(fsys) {
-		if selection.Holds(api.PluginFile(name)) || len(users(selected, name)) > 0 {
+		if selection.Holds(api.PluginFile(name)) || len(usedBy(selected, name)) > 0 {
 			all[name] = gather(fsys, name, findings)
 		}
 	}
 	for _, name := range builtin.Names() {
-		if len(users(selected, name)) > 0 && !slices.Contains(localNames(fsys), name) {
+		if len(usedBy(selected, name)) > 0 && !slices.Contains(localNames(fsys), name) {
 			all[name] = gatherBuiltIn(name, findings)
 		}
 	}
 	if findings.Has(api.Error) {
 		return nil
 	}
-	reads := map[string]map[string]string{}
+	treeFiles := map[string]map[string]string{} // by plugin, the files outside its folder that it reads
 	for name := range all {
-		reads[name] = map[string]string{}
+		treeFiles[name] = map[string]string{}
 	}
 	for _, u := range units {
 		for _, i := range instances(*u, all) {
-			if read := reads[i.Plugin.Name]; read != nil {
-				maps.Copy(read, i.TreeFiles())
+			if found := treeFiles[i.Plugin.Name]; found != nil {
+				maps.Copy(found, i.TreeFiles())
 			}
 		}
 	}
 	var changes []*Change
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		p := all[name]
-		// A copy that is no longer read goes only while its original is there.
+		// Drop the copies that no template reads, but keep a copy whose original is gone: it is the only one.
 		maps.DeleteFunc(p.TreeFiles, func(file, _ string) bool { _, err := fs.Stat(fsys, file); return err == nil })
-		maps.Copy(p.TreeFiles, reads[name])
+		maps.Copy(p.TreeFiles, treeFiles[name])
 		if change, err := p.change(); err != nil {
 			findings.Errorf(api.Origin{File: api.PluginFile(name)}, "%v", err)
 		} else if change != nil {
@@ -71,13 +72,14 @@ func Pack(fsys fs.FS, selection krmfile.Selection, units []*krm.Unit, findings *
 	return changes
 }
 
-// gather reads a folder's text files, on top of those that are packed already.
+// gather collects the text files in a plugin's folder. They win over the copies that are packed already.
 func gather(fsys fs.FS, name string, findings *api.Findings) *packing {
 	refuseLink(fsys, name, findings)
 	p := &packing{Plugin: api.Plugin{Name: name, Files: map[string]string{}, TreeFiles: map[string]string{}}}
-	loose := krmfile.PluginFiles(fsys, name, findings)
-	if p.before = readFolder(fsys, folderOf(name), findings).packed; p.before != nil {
-		delete(loose, definitionFile)
+	onDisk := krmfile.PluginFiles(fsys, name, findings)
+	p.before = readFolder(fsys, plugin.Folder(name), findings).packed
+	if p.before != nil {
+		delete(onDisk, plugin.DefinitionFile)
 		maps.Copy(p.Files, p.before.Files)
 		for file, text := range p.before.TreeFiles {
 			if data, err := files.Read(fsys, file); err == nil {
@@ -86,24 +88,26 @@ func gather(fsys fs.FS, name string, findings *api.Findings) *packing {
 			p.TreeFiles[file] = text
 		}
 	}
-	for _, file := range slices.Sorted(maps.Keys(loose)) {
-		roots, _ := node.Parse([]byte(loose[file]))
+	for _, file := range slices.Sorted(maps.Keys(onDisk)) {
+		text := onDisk[file]
+		roots, _ := node.Parse([]byte(text))
 		switch {
-		case file == definitionFile:
-		case !krmfile.IsKRMFile(file) && holdsKey(loose[file]):
-			findings.Warnf(api.Origin{File: path.Join(folderOf(name), file)}, "this holds a private key, so it is not packed; keep it out of git")
+		case file == plugin.DefinitionFile:
+		case !krmfile.IsKRMFile(file) && holdsKeyWithBody(text):
+			findings.Warnf(api.Origin{File: path.Join(plugin.Folder(name), file)}, "this holds a private key, so it is not packed; keep it out of git")
 			continue
 		case krmfile.IsKRMFile(file) && !slices.ContainsFunc(roots, krmfile.IsOurs):
 			p.moved = append(p.moved, file)
 		}
-		p.Files[file] = loose[file]
+		p.Files[file] = text
 	}
 	return p
 }
 
-// gatherBuiltIn prepares a built-in, which is packed only if its values read files of the tree.
+// gatherBuiltIn collects a built-in plugin's files. It treats them as packed already, so
+// that the plugin is written to the source tree only if its values read files of the tree.
 func gatherBuiltIn(name string, findings *api.Findings) *packing {
-	fetched, err := read(builtin.FS, folderOf(name), record{Source: builtIn})
+	fetched, err := readFetched(builtin.FS, plugin.Folder(name), record{Source: builtIn})
 	if err != nil {
 		findings.Errorf(api.Origin{}, "%v", err)
 		return nil
@@ -112,8 +116,8 @@ func gatherBuiltIn(name string, findings *api.Findings) *packing {
 	return &packing{Plugin: p, before: &api.Plugin{Files: p.Files}}
 }
 
-// instances returns a unit's plugins in every place, whether or not a version has
-// reached it. Their errors are for render to report, so u is a copy.
+// instances gives a unit's plugins the files in packings, and returns the plugins of every place,
+// whether or not a version has reached it. u is a copy to discard the findings, which a render reports.
 func instances(u krm.Unit, packings map[string]*packing) (all []*plugin.Instance) {
 	u.Findings = nil
 	for _, e := range u.Config.Environments {
@@ -129,7 +133,7 @@ func instances(u krm.Unit, packings map[string]*packing) (all []*plugin.Instance
 	return all
 }
 
-// change returns nil if the plugin is packed as it should be.
+// change returns what writes the Plugin object, or nil if the stored object is up to date.
 func (p *packing) change() (*Change, error) {
 	same := func(other *api.Plugin) bool {
 		return other != nil && maps.Equal(other.Files, p.Files) && maps.Equal(other.TreeFiles, p.TreeFiles)
@@ -141,6 +145,7 @@ func (p *packing) change() (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Check that the encoded object reads back as the same files.
 	var findings api.Findings
 	if roots, _ := node.Parse(data); len(roots) != 1 || !same(api.ParsePlugin("", roots[0], &findings)) {
 		if len(findings) > 0 {
@@ -148,5 +153,5 @@ func (p *packing) change() (*Change, error) {
 		}
 		return nil, errors.New("it cannot be packed without changing a file; let its templates read only UTF-8 text")
 	}
-	return &Change{Name: p.Name, Write: map[string]string{definitionFile: string(data)}, Remove: p.moved}, nil
+	return &Change{Name: p.Name, Write: map[string]string{plugin.DefinitionFile: string(data)}, Remove: p.moved}, nil
 }

@@ -13,27 +13,27 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
-// recordFile has no YAML extension, so that kpt passes it by.
+// recordFile has no YAML extension, so that kpt does not try to read it as an object.
 const recordFile = "plugin.lock"
 
-// The sources of a plugin.
+// Where a plugin came from.
 const (
 	builtIn = "built-in"
-	contrib = "contrib"
-	adHoc   = "ad hoc"
+	contrib = "contrib" // a git repository
+	adHoc   = "ad hoc"  // written in the source tree
 )
 
-// record says where plugin add took a folder from, and what was in it.
+// record is a parsed recordFile: where keelson plugin add took a folder from, and which files the folder had.
 type record struct {
 	Source    string            `yaml:"source"`
 	Repo      string            `yaml:"repo,omitempty"`
 	Directory string            `yaml:"directory,omitempty"`
 	Ref       string            `yaml:"ref,omitempty"`
 	Commit    string            `yaml:"commit,omitempty"`
-	Files     map[string]string `yaml:"files"` // each one's SHA-256
+	Files     map[string]string `yaml:"files"` // the SHA-256 of each file, by path
 }
 
-// record takes a folder with none, or a damaged one, for the user's own work.
+// record parses the folder's recordFile. If that is missing or damaged, the folder counts as the user's own work.
 func (f *folder) record() record {
 	var r record
 	if yaml.Unmarshal([]byte(f.files[recordFile]), &r) != nil || r.Source == "" {
@@ -42,7 +42,7 @@ func (f *folder) record() record {
 	return r
 }
 
-// setRecord records the files as they are now.
+// setRecord adds r to the folder as its recordFile, with the digests of the current files.
 func (f *folder) setRecord(r record) error {
 	r.Files = digests(f.files)
 	data, err := yaml.Marshal(r)
@@ -50,7 +50,8 @@ func (f *folder) setRecord(r record) error {
 	return err
 }
 
-// digests ignores line ends, which git and packing may change.
+// digests returns the SHA-256 of each file except the recordFile. It ignores
+// the style of line ends, which git and packing may change.
 func digests(files map[string]string) map[string]string {
 	all := map[string]string{}
 	for file, text := range files {
@@ -61,30 +62,33 @@ func digests(files map[string]string) map[string]string {
 	return all
 }
 
-// authored returns the files without those that plugin init has written since the record.
-func (f *folder) authored() map[string]string {
+// authoredFiles returns the folder's files, without what keelson plugin init has added
+// since the record: the SourcesFile, and each download that has not been edited.
+func (f *folder) authoredFiles() map[string]string {
 	var sources plugin.Sources
-	r, files := f.record(), maps.Clone(f.files)
-	if r.Source == adHoc || k8syaml.Unmarshal([]byte(files[plugin.SourcesFile]), &sources) != nil {
-		return files
+	r := f.record()
+	authored := maps.Clone(f.files)
+	if r.Source == adHoc || k8syaml.Unmarshal([]byte(f.files[plugin.SourcesFile]), &sources) != nil {
+		return authored
 	}
-	now := digests(files)
-	maps.DeleteFunc(files, func(file, _ string) bool {
-		fetched := sources[file]
-		return r.Files[file] == "" && (file == plugin.SourcesFile || file != recordFile && now[file] == cmp.Or(fetched.Text, fetched.SHA256))
-	})
-	return files
+	for file, digest := range digests(f.files) {
+		writtenByInit := file == plugin.SourcesFile || sources[file].MatchesText(digest)
+		if writtenByInit && r.Files[file] == "" {
+			delete(authored, file)
+		}
+	}
+	return authored
 }
 
-// edited returns, sorted, the files that were changed, added or removed since the record.
-func (f *folder) edited() []string {
-	now, then := digests(f.authored()), f.record().Files
-	all := maps.Clone(now)
-	maps.Copy(all, then)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(file string) bool { return now[file] == then[file] })
+// editedFiles returns, sorted, the files that were changed, added or removed since the record.
+func (f *folder) editedFiles() []string {
+	current, recorded := digests(f.authoredFiles()), f.record().Files
+	all := maps.Clone(current)
+	maps.Copy(all, recorded)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(file string) bool { return current[file] == recorded[file] })
 }
 
-// upstream describes where the folder was taken from, or is "".
+// upstream returns the git address and commit that the folder was taken from, or "" if it is not from git.
 func (r record) upstream() string {
 	if r.Source != contrib {
 		return ""

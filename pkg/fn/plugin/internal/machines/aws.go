@@ -20,21 +20,22 @@ type fragment struct {
 	Tags      []json.RawMessage          `json:",omitempty"`
 }
 
-func (r *renderer) stack(name string, instances []*plugin.Instance, of func(*plugin.Cluster) plugin.Stack, init cfnInit) {
+// addStack adds the file with all that the plugins contribute to one CloudFormation stack, if there is anything.
+func (r *renderer) addStack(name string, instances []*plugin.Instance, stackOf func(*plugin.Cluster) plugin.Stack, init cfnInit) {
 	f := fragment{Metadata: init.metadata(), Resources: map[string]json.RawMessage{}, Outputs: map[string]json.RawMessage{}}
 	taken := newClaims("the stack " + name)
 	merge := func(i *plugin.Instance, c *plugin.Content, what string, into map[string]json.RawMessage) {
 		for _, m := range r.members(i, c) {
-			if taken.first(i, c.Origin, what+m.name, meaning(m.value)) {
+			if taken.claim(i, c.Origin, what+m.name, decodeJSON(m.value)) {
 				into[m.name] = m.value
 			}
 		}
 	}
 	for _, i := range instances {
-		stack := of(&i.Spec.Cluster)
+		stack := stackOf(&i.Spec.Cluster)
 		merge(i, stack.Resources, "the resource ", f.Resources)
 		merge(i, stack.Outputs, "the output ", f.Outputs)
-		f.Tags = append(f.Tags, r.tags(i, stack.Tags, taken)...)
+		f.Tags = append(f.Tags, r.newTags(i, stack.Tags, taken)...)
 	}
 	if len(f.Metadata)+len(f.Resources)+len(f.Outputs)+len(f.Tags) == 0 {
 		return
@@ -49,8 +50,8 @@ func (r *renderer) stack(name string, instances []*plugin.Instance, of func(*plu
 	r.addJSON("cloudformation/"+name+".json", use, f)
 }
 
-// tags returns those that no plugin has given yet.
-func (r *renderer) tags(i *plugin.Instance, c *plugin.Content, taken claims) (added []json.RawMessage) {
+// newTags renders a plugin's tags, and returns the tags that no plugin has set yet.
+func (r *renderer) newTags(i *plugin.Instance, c *plugin.Content, taken claims) (added []json.RawMessage) {
 	const form = `tags have the form {"Tags": [{"Key": "…", "Value": "…"}]}`
 	for _, m := range r.members(i, c) {
 		var tags []json.RawMessage
@@ -58,11 +59,11 @@ func (r *renderer) tags(i *plugin.Instance, c *plugin.Content, taken claims) (ad
 			r.Errorf(c.Origin, form)
 		}
 		for _, tag := range tags {
-			fields, _ := meaning(tag).(map[string]any)
-			key, _ := json.Marshal(fields["Key"]) // it was decoded from JSON, and may be an expression
+			fields, _ := decodeJSON(tag).(map[string]any)
+			key, _ := json.Marshal(fields["Key"]) // a key may be an expression; encoding what was just decoded cannot fail
 			if fields["Key"] == nil {
 				r.Errorf(c.Origin, form)
-			} else if taken.first(i, c.Origin, "the tag "+string(key), fields) {
+			} else if taken.claim(i, c.Origin, "the tag "+string(key), fields) {
 				added = append(added, tag)
 			}
 		}
@@ -70,12 +71,14 @@ func (r *renderer) tags(i *plugin.Instance, c *plugin.Content, taken claims) (ad
 	return added
 }
 
+// member is a name and its value in a JSON object.
 type member struct {
 	name  string
 	value json.RawMessage
 }
 
-// members renders content that gives one JSON object or nothing. Unlike a map, it keeps a name that is repeated.
+// members renders content, which must give one JSON object or nothing, and returns the object's
+// members in order. Unlike a map, the list keeps a repeated name, so that the conflict can be reported.
 func (r *renderer) members(i *plugin.Instance, c *plugin.Content) (all []member) {
 	if c == nil {
 		return nil
@@ -86,7 +89,7 @@ func (r *renderer) members(i *plugin.Instance, c *plugin.Content) (all []member)
 	}
 	var object map[string]json.RawMessage
 	err := json.Unmarshal([]byte(text), &object)
-	if fault, is := errors.AsType[*json.SyntaxError](err); is {
+	if fault, ok := errors.AsType[*json.SyntaxError](err); ok {
 		r.Errorf(c.Origin, "as rendered for %s (%s), line %d is not JSON: %v",
 			i.Place.Environment, i.Place.Account, 1+strings.Count(text[:max(fault.Offset-1, 0)], "\n"), err)
 		return nil
@@ -96,7 +99,7 @@ func (r *renderer) members(i *plugin.Instance, c *plugin.Content) (all []member)
 		return nil
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
-	_, _ = decoder.Token() // the text is valid, so none of these fails
+	_, _ = decoder.Token() // the text is valid, so none of the decoder's calls can fail
 	for decoder.More() {
 		var m member
 		name, _ := decoder.Token()
@@ -107,15 +110,16 @@ func (r *renderer) members(i *plugin.Instance, c *plugin.Content) (all []member)
 	return all
 }
 
-// meaning decodes valid JSON, so that spacing and the order of keys do not count.
-func meaning(data json.RawMessage) (value any) {
+// decodeJSON decodes valid JSON, so that a comparison ignores spacing and the order of keys.
+func decodeJSON(data json.RawMessage) (value any) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	_ = decoder.Decode(&value)
 	return value
 }
 
-// cfnInit has, by plugin, the files and units whose text holds an expression.
+// cfnInit has, by plugin, the files and systemd units whose text holds a CloudFormation expression.
+// Only CloudFormation can resolve that, so cfn-init installs them instead of cloud-init.
 type cfnInit map[string]*initConfig
 
 type initConfig struct {
@@ -123,31 +127,35 @@ type initConfig struct {
 	Commands map[string]any `json:"commands,omitempty"`
 }
 
-func (c cfnInit) of(plugin string) *initConfig {
-	if c[plugin] == nil {
-		c[plugin] = &initConfig{map[string]any{}, map[string]any{}}
+func (c cfnInit) configFor(pluginName string) *initConfig {
+	if c[pluginName] == nil {
+		c[pluginName] = &initConfig{Files: map[string]any{}, Commands: map[string]any{}}
 	}
-	return c[plugin]
+	return c[pluginName]
 }
 
 func (c cfnInit) addFile(pluginName string, f file) {
-	c.of(pluginName).Files[f.path] = map[string]any{"mode": "00" + f.mode, "content": map[string]any{"Fn::Join": []any{"", plugin.Split(f.text)}}}
+	content := map[string]any{"Fn::Join": []any{"", plugin.SplitExpressions(f.text)}}
+	c.configFor(pluginName).Files[f.path] = map[string]any{"mode": "00" + f.mode, "content": content}
 }
 
-func (c cfnInit) addUnit(plugin, unit string) {
-	c.of(plugin).Commands["start-"+unit] = map[string]any{"command": startCommand(unit)}
+func (c cfnInit) addUnit(pluginName, unit string) {
+	c.configFor(pluginName).Commands["start-"+unit] = map[string]any{"command": startCommand(unit)}
 }
 
-// metadata has a config set for each plugin, and a default one, which cfn-init runs unasked, of them all.
+// metadata returns the Metadata that cfn-init reads. It has a config set for each plugin, and
+// the set "default" with all plugins, which cfn-init runs if it is given no other.
 func (c cfnInit) metadata() map[string]any {
 	if len(c) == 0 {
 		return nil
 	}
 	sets := map[string][]string{}
 	init := map[string]any{"configSets": sets}
-	for _, plugin := range slices.Sorted(maps.Keys(c)) {
-		name := "plugin-" + plugin
-		init[name], sets[name], sets["default"] = c[plugin], []string{name}, append(sets["default"], name)
+	for _, pluginName := range slices.Sorted(maps.Keys(c)) {
+		name := "plugin-" + pluginName
+		init[name] = c[pluginName]
+		sets[name] = []string{name}
+		sets["default"] = append(sets["default"], name)
 	}
 	return map[string]any{"AWS::CloudFormation::Init": init}
 }
@@ -157,7 +165,7 @@ type statement struct {
 	Action, Resource []string
 }
 
-func (r *renderer) policy(g group) {
+func (r *renderer) addIAMPolicy(g group) {
 	var all []statement
 	for _, i := range g.instances {
 		for _, given := range g.role(&i.Spec.Cluster).IAM.Policy.Statements {

@@ -15,7 +15,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
-// flag is what one plugin gives for a name. Some flags may be repeated.
+// flag is a rendered command-line flag of one plugin. It has several values if the plugin repeats it.
 type flag struct {
 	at     api.Origin
 	name   string
@@ -28,7 +28,7 @@ var flagName = regexp.MustCompile(`^\w[\w.-]*$`)
 func (r *renderer) flags(i *plugin.Instance, given []*plugin.Flag) (all []*flag) {
 	for _, f := range given {
 		at := f.Origin.At("value")
-		value, ok := i.Text(at, f.Value)
+		value, ok := i.RenderText(at, f.Value)
 		r.refuseKey(at, value)
 		switch earlier := slices.IndexFunc(all, func(other *flag) bool { return other.name == f.Name }); {
 		case !ok:
@@ -59,9 +59,9 @@ func (r *renderer) kubeadmVersion() string {
 	return "v1beta1"
 }
 
-func (r *renderer) kubeadm() {
+func (r *renderer) addKubeadmConfig() {
 	config := node.Map("apiVersion", "kubeadm.k8s.io/"+r.kubeadmVersion(), "kind", "ClusterConfiguration")
-	empty := len(config.Content)
+	emptyLength := len(config.Content)
 	set := func(value *yaml.Node, path ...string) {
 		if len(value.Content) > 0 {
 			node.Set(config, value, path...)
@@ -71,17 +71,19 @@ func (r *renderer) kubeadm() {
 	set(r.extraVolumes(), "apiServer", "extraVolumes")
 	set(r.extraArgs("the controller manager", func(k *plugin.Kubernetes) []*plugin.Flag { return k.ControllerManager.Flags }), "controllerManager", "extraArgs")
 	set(r.extraArgs("the scheduler", func(k *plugin.Kubernetes) []*plugin.Flag { return k.KubeScheduler.Flags }), "scheduler", "extraArgs")
-	if len(config.Content) > empty {
+	if len(config.Content) > emptyLength {
 		r.addYAML("kubeadm.yaml", "kubeadm: merge into the cluster's ClusterConfiguration", "", config)
 	}
 }
 
-func (r *renderer) extraArgs(program string, of func(*plugin.Kubernetes) []*plugin.Flag) *yaml.Node {
-	taken, asList, asMap := newClaims(program), node.Seq(), node.Map()
+// extraArgs merges the plugins' flags for one program. kubeadm takes them as a list since v1beta4, and as a mapping before.
+func (r *renderer) extraArgs(program string, flagsOf func(*plugin.Kubernetes) []*plugin.Flag) *yaml.Node {
+	taken := newClaims(program)
+	asList, asMap := node.Seq(), node.Map()
 	isList := r.kubeadmVersion() == "v1beta4"
 	for _, i := range r.instances {
-		for _, f := range r.flags(i, of(&i.Spec.Cluster.Kubernetes)) {
-			if !taken.first(i, f.at, "the flag --"+f.name, f.values) {
+		for _, f := range r.flags(i, flagsOf(&i.Spec.Cluster.Kubernetes)) {
+			if !taken.claim(i, f.at, "the flag --"+f.name, f.values) {
 				continue
 			}
 			if len(f.values) > 1 && !isList {
@@ -100,15 +102,19 @@ func (r *renderer) extraArgs(program string, of func(*plugin.Kubernetes) []*plug
 }
 
 func (r *renderer) extraVolumes() *yaml.Node {
-	taken, volumes := newClaims("the API server"), node.Seq()
+	taken := newClaims("the API server")
+	volumes := node.Seq()
 	for _, i := range r.instances {
 		for _, v := range i.Spec.Cluster.Kubernetes.APIServer.Volumes {
 			if !names.IsNamespace(v.Name) {
 				r.Errorf(v.Origin.At("name"), "a volume's name has at most 63 lower-case letters, digits and '-'")
 			}
 			path := r.hostPath(v.Origin.At("path"), v.Path)
-			// A pod cannot mount two volumes at one path.
-			if taken.first(i, v.Origin, "the volume "+v.Name, []any{path, v.ReadOnly}) && taken.first(i, v.Origin, "the volume at "+path, v.Name) {
+			if !taken.claim(i, v.Origin, "the volume "+v.Name, []any{path, v.ReadOnly}) {
+				continue
+			}
+			// Claim the path too, because a pod cannot mount two volumes at one path.
+			if taken.claim(i, v.Origin, "the volume at "+path, v.Name) {
 				volumes.Content = append(volumes.Content, node.Map("name", v.Name, "hostPath", path, "mountPath", path, "readOnly", v.ReadOnly))
 			}
 		}
@@ -116,8 +122,9 @@ func (r *renderer) extraVolumes() *yaml.Node {
 	return volumes
 }
 
-func (r *renderer) kubeProxy() {
-	taken, merged := newClaims("kube-proxy"), node.Map()
+func (r *renderer) addKubeProxyConfig() {
+	taken := newClaims("kube-proxy")
+	merged := node.Map()
 	for _, i := range r.instances {
 		proxy := i.Spec.Cluster.Kubernetes.KubeProxy
 		if at := proxy.Origin.At("config"); node.IsMap(proxy.Config) {
@@ -133,17 +140,19 @@ func (r *renderer) kubeProxy() {
 	}
 }
 
-// claimSettings lets plugins share a mapping, but no other value.
+// claimSettings claims each field of settings, at any depth. Plugins may each add fields
+// to the same mapping, but must agree on any other value.
 func (r *renderer) claimSettings(taken claims, i *plugin.Instance, at api.Origin, path []string, settings *yaml.Node) {
 	for key, value := range node.Fields(settings) {
-		at, path := at.At(key.Value), append(slices.Clone(path), key.Value)
+		at := at.At(key.Value)
+		path := append(slices.Clone(path), key.Value)
 		thing := "the setting " + strconv.Quote(strings.Join(path, "."))
 		r.refuseKey(at, value.Value)
 		if node.IsMap(value) {
-			taken.first(i, at, thing, yaml.MappingNode)
+			taken.claim(i, at, thing, yaml.MappingNode)
 			r.claimSettings(taken, i, at, path, value)
 		} else {
-			taken.first(i, at, thing, node.Value(value))
+			taken.claim(i, at, thing, node.Value(value))
 		}
 	}
 }

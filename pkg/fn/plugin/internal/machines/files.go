@@ -16,7 +16,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
-// file is a file on a machine. It has a URL, a secret, or else text.
+// file is a file on a machine. Its content comes from url, from secret, or else from text.
 type file struct {
 	path, mode  string
 	text        string
@@ -30,8 +30,8 @@ type secretKey struct{ name, key string }
 const secretNamespace = "kube-system"
 
 func (r *renderer) file(i *plugin.Instance, given *plugin.File) (f file, ok bool) {
-	c, mode := &given.Content, "0644"
-	keypair, isKey := plugin.KeypairOfKey(i.File(c))
+	c := &given.Content
+	keypair, isKey := plugin.KeypairOfKey(i.SourceFile(c))
 	switch {
 	case !slices.Contains([]string{"", "text", plugin.Binary, plugin.Credential}, c.Type):
 		r.Errorf(c.Origin.At("type"), "unknown type %q; use %s or %s, or none for text", c.Type, plugin.Binary, plugin.Credential)
@@ -44,18 +44,21 @@ func (r *renderer) file(i *plugin.Instance, given *plugin.File) (f file, ok bool
 	default:
 		f.text, ok = r.text(i, c)
 	}
+	defaultMode := "0644"
 	if f.secret.name != "" {
-		mode = "0600"
+		defaultMode = "0600"
 	}
 	f.path = r.hostPath(c.Origin.At("path"), given.Path)
-	f.mode = r.mode(c.Origin.At("permissions"), cmp.Or(given.Permissions, mode))
+	f.mode = r.mode(c.Origin.At("permissions"), cmp.Or(given.Permissions, defaultMode))
 	return f, ok
 }
 
-// declares reports whether a plugin has the keypair, or signs with it.
+// declares reports whether any of the plugins declares the keypair, or names it as a signer.
 func (r *renderer) declares(keypair string) bool {
 	return slices.ContainsFunc(r.instances, func(i *plugin.Instance) bool {
-		return slices.ContainsFunc(i.Spec.Cluster.PKI.Keypairs, func(k *plugin.Keypair) bool { return k.Name == keypair || k.Signer == keypair })
+		return slices.ContainsFunc(i.Spec.Cluster.PKI.Keypairs, func(declared *plugin.Keypair) bool {
+			return declared.Name == keypair || declared.Signer == keypair
+		})
 	})
 }
 
@@ -67,11 +70,12 @@ func (r *renderer) privateKey(c *plugin.Content, keypair string) (file, bool) {
 	return file{secret: secretKey{"keypair-" + keypair, "tls.key"}}, true
 }
 
-// credential refers to a Secret for what kube-aws decrypted on the machine. A keypair's certificate is public.
+// credential handles a file of type credential, which kube-aws decrypted on the machine. Here the
+// file refers to a Secret instead, except that a keypair's certificate is public, and is given as text.
 func (r *renderer) credential(i *plugin.Instance, c *plugin.Content) (file, bool) {
-	source := i.File(c)
-	if name := strings.TrimSuffix(path.Base(source), ".pem"); source == plugin.CertificateFile(name) && r.declares(name) {
-		text, _, ok := i.Raw(c)
+	source := i.SourceFile(c)
+	if keypair, isCertificate := plugin.KeypairOfCertificate(source); isCertificate && r.declares(keypair) {
+		text, _, ok := i.RawContent(c)
 		return file{text: text}, ok
 	}
 	if source == "" || c.Inline+c.Template+c.Source.URL != "" {
@@ -86,8 +90,10 @@ func (r *renderer) credential(i *plugin.Instance, c *plugin.Content) (file, bool
 
 var sha256Sum = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
+// download handles a file of type binary, which each machine downloads for itself.
 func (r *renderer) download(c *plugin.Content) (file, bool) {
-	f, at := file{url: c.Source.URL, sha256: strings.ToLower(c.Source.SHA256)}, c.Origin.At("source")
+	f := file{url: c.Source.URL, sha256: strings.ToLower(c.Source.SHA256)}
+	at := c.Origin.At("source")
 	address, err := url.Parse(f.url)
 	switch {
 	case f.url == "" || c.Inline+c.Template != "":
@@ -107,9 +113,9 @@ func (r *renderer) download(c *plugin.Content) (file, bool) {
 	return f, false
 }
 
-// text renders content for the output.
+// text renders content, and refuses what must not be in the output: bytes that are not UTF-8, or a private key.
 func (r *renderer) text(i *plugin.Instance, c *plugin.Content) (string, bool) {
-	text, at, ok := i.Content(c)
+	text, at, ok := i.RenderContent(c)
 	if ok && !utf8.ValidString(text) {
 		r.Errorf(at, "this is not UTF-8 text; publish it, and give type: binary with source.url")
 		return "", false
@@ -118,7 +124,8 @@ func (r *renderer) text(i *plugin.Instance, c *plugin.Content) (string, bool) {
 	return text, ok
 }
 
-// usualModes are taken in decimal too, as JSON has them. Any other decimal, such as 644, has more likely lost its zero.
+// usualModes are accepted in decimal too (420 for 0644), because JSON has no octal. Any other
+// decimal number, such as 644, is more likely an octal mode that has lost its leading zero.
 var usualModes = []uint64{0o400, 0o440, 0o444, 0o500, 0o550, 0o555, 0o600, 0o640, 0o644, 0o660, 0o664, 0o700, 0o750, 0o755, 0o775, 0o777}
 
 func (r *renderer) mode(at api.Origin, text string) string {

@@ -7,39 +7,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
-// host is the files and units of a group's machines, by the tool that puts them there.
+// host has the files and systemd units of a group's machines, sorted by how they get there.
 type host struct {
 	claims
-	written, downloaded, secret []file
-	units                       []string
-	init                        cfnInit
+	written    []file   // written by cloud-init
+	downloaded []file   // downloaded by a command that cloud-init runs
+	secret     []file   // copied from Secrets by the user's provisioner
+	units      []string // started by cloud-init
+	init       cfnInit
 }
 
-// host adds the group's cloud-config, and returns what only CloudFormation can resolve.
-func (r *renderer) host(g group) cfnInit {
+// addHostFiles adds a group's cloud-config and its list of secret files. It returns
+// the files and units that only CloudFormation can resolve.
+func (r *renderer) addHostFiles(g group) cfnInit {
 	h := &host{claims: newClaims(g.title), init: cfnInit{}}
 	for _, i := range g.instances {
 		role := g.role(&i.Spec.Cluster)
 		for _, given := range role.Files {
-			if f, ok := r.file(i, given); ok && h.first(i, given.Origin, "the file "+f.path, f) {
-				h.place(i, f)
+			if f, ok := r.file(i, given); ok {
+				h.addFile(i, given.Origin, f)
 			}
 		}
 		for _, unit := range role.Systemd.Units {
-			r.unit(h, i, unit)
+			r.addUnit(h, i, unit)
 		}
 	}
-	r.cloudConfig(g, h)
-	r.secretFiles(g, h.secret)
+	r.addCloudConfig(g, h)
+	r.addSecretFiles(g, h.secret)
 	return h.init
 }
 
-func (h *host) place(i *plugin.Instance, f file) {
+// addFile adds a file unless its path is already claimed.
+func (h *host) addFile(i *plugin.Instance, at api.Origin, f file) {
+	if !h.claim(i, at, "the file "+f.path, f) {
+		return
+	}
 	switch {
 	case f.url != "":
 		h.downloaded = append(h.downloaded, f)
@@ -53,15 +61,15 @@ func (h *host) place(i *plugin.Instance, f file) {
 }
 
 func hasExpression(text string) bool {
-	return slices.ContainsFunc(plugin.Split(text), func(part any) bool {
-		_, is := part.(json.RawMessage)
-		return is
+	return slices.ContainsFunc(plugin.SplitExpressions(text), func(part any) bool {
+		_, isExpression := part.(json.RawMessage)
+		return isExpression
 	})
 }
 
 var unitName = regexp.MustCompile(`^\w[\w:.@\\-]*\.(service|socket|timer|path|mount|automount|swap|target|slice)$`)
 
-func (r *renderer) unit(h *host, i *plugin.Instance, unit *plugin.Named) {
+func (r *renderer) addUnit(h *host, i *plugin.Instance, unit *plugin.NamedContent) {
 	if !unitName.MatchString(unit.Name) {
 		r.Errorf(unit.Origin.At("name"), "a unit needs a name like agent.service, not %q; a drop-in goes under files", unit.Name)
 		return
@@ -70,18 +78,16 @@ func (r *renderer) unit(h *host, i *plugin.Instance, unit *plugin.Named) {
 	if !ok {
 		return
 	}
-	// A bare name starts a unit that the machine already has.
-	if i.File(&unit.Content)+unit.Inline+unit.Template != "" {
+	// A unit with only a name is already on the machine, so it needs no file and is only started.
+	if i.SourceFile(&unit.Content)+unit.Inline+unit.Template != "" {
 		if strings.TrimSpace(text) == "" {
 			r.Notef(unit.Origin, "%s renders to nothing for %s, and is left out", unit.Name, h.scope)
 			return
 		}
-		if !h.first(i, unit.Origin, "the unit "+unit.Name, text) {
+		if !h.claim(i, unit.Origin, "the unit "+unit.Name, text) {
 			return
 		}
-		if f := (file{path: "/etc/systemd/system/" + unit.Name, mode: "0644", text: text}); h.first(i, unit.Origin, "the file "+f.path, f) {
-			h.place(i, f)
-		}
+		h.addFile(i, unit.Origin, file{path: "/etc/systemd/system/" + unit.Name, mode: "0644", text: text})
 	}
 	switch {
 	case strings.Contains(unit.Name, "@."):
@@ -93,7 +99,7 @@ func (r *renderer) unit(h *host, i *plugin.Instance, unit *plugin.Named) {
 	}
 }
 
-func (r *renderer) cloudConfig(g group, h *host) {
+func (r *renderer) addCloudConfig(g group, h *host) {
 	config, written := node.Map(), node.Seq()
 	for _, f := range h.written {
 		written.Content = append(written.Content, node.Map("path", f.path, "permissions", f.mode, "content", f.text))
@@ -101,7 +107,7 @@ func (r *renderer) cloudConfig(g group, h *host) {
 	if len(h.written) > 0 {
 		node.Set(config, written, "write_files")
 	}
-	// cloud-init makes one script of these, and would go on after a failure.
+	// cloud-init joins the commands into one script, which without "exit 1" would go on after a failure.
 	var commands []string
 	for _, f := range h.downloaded {
 		commands = append(commands, downloadCommand(f)+" || exit 1")
@@ -110,7 +116,7 @@ func (r *renderer) cloudConfig(g group, h *host) {
 		commands = append(commands, startCommand(h.units...)+" || exit 1")
 	}
 	if len(commands) > 0 {
-		node.Set(config, list(commands), "runcmd")
+		node.Set(config, yamlList(commands), "runcmd")
 	}
 	if len(config.Content) == 0 {
 		return
@@ -122,7 +128,7 @@ func (r *renderer) cloudConfig(g group, h *host) {
 	r.addYAML(g.folder+"/cloud-config.yaml", "cloud-init: user data for "+g.title, head, config)
 }
 
-// downloadCommand gives the file its name only once it is whole and checked.
+// downloadCommand returns a shell command that moves the file into place only once it is complete and checked.
 func downloadCommand(f file) string {
 	partial := escape.ShellWord(f.path + ".download")
 	steps := []string{"mkdir -p " + escape.ShellWord(path.Dir(f.path)), "curl -fsSLg --retry 5 -o " + partial + " " + escape.ShellWord(f.url)}
@@ -132,7 +138,8 @@ func downloadCommand(f file) string {
 	return strings.Join(append(steps, "chmod "+f.mode+" "+partial, "mv -f "+partial+" "+escape.ShellWord(f.path)), " && ")
 }
 
-// startCommand does not wait, since a unit may itself be waiting for cloud-init to end.
+// startCommand returns a shell command that starts units. The command does not wait for
+// them, since a unit may itself be waiting for cloud-init to end.
 func startCommand(units ...string) string {
 	command := "systemctl daemon-reload && systemctl enable --now --no-block"
 	for _, unit := range units {
@@ -143,7 +150,7 @@ func startCommand(units ...string) string {
 
 const secretFilesName = "secret-files.yaml"
 
-func (r *renderer) secretFiles(g group, files []file) {
+func (r *renderer) addSecretFiles(g group, files []file) {
 	if len(files) == 0 {
 		return
 	}

@@ -17,25 +17,27 @@ import (
 )
 
 // Render returns the files of the plugins that run in one place. Faults go to
-// the plugins' findings, and the files are whole only if there is no error.
+// the plugins' findings, and the files are complete only if there is no error.
 func Render(instances []*plugin.Instance) []krm.MachineFile {
 	if len(instances) == 0 {
 		return nil
 	}
 	r := &renderer{instances: instances, Findings: instances[0].Findings}
-	r.noteUnused()
-	r.kubeadm()
-	r.kubeProxy()
-	r.stack("root", instances, func(c *plugin.Cluster) plugin.Stack { return c.CloudFormation.Stacks.Root }, nil)
-	r.stack("network", instances, func(c *plugin.Cluster) plugin.Stack { return c.CloudFormation.Stacks.Network }, nil)
+	r.noteUnusedFields()
+	r.addKubeadmConfig()
+	r.addKubeProxyConfig()
+	r.addStack("root", instances, func(c *plugin.Cluster) plugin.Stack { return c.CloudFormation.Stacks.Root }, nil)
+	r.addStack("network", instances, func(c *plugin.Cluster) plugin.Stack { return c.CloudFormation.Stacks.Network }, nil)
 	for _, g := range groups(instances) {
-		r.stack(g.stackName, g.instances, g.stack, r.host(g))
-		r.policy(g)
-		r.kubelet(g)
+		forCloudFormation := r.addHostFiles(g)
+		r.addStack(g.stackName, g.instances, g.stack, forCloudFormation)
+		r.addIAMPolicy(g)
+		r.addKubeletSettings(g)
 	}
 	return r.files
 }
 
+// renderer collects the machine files of one place.
 type renderer struct {
 	*api.Findings
 	instances []*plugin.Instance
@@ -70,7 +72,9 @@ func groups(instances []*plugin.Instance) []group {
 			stack: func(c *plugin.Cluster) plugin.Stack { return c.CloudFormation.Stacks.NodePool },
 		}
 		if pool != "" {
-			g.folder, g.title, g.stackName = "worker-"+pool, "the workers of the pool "+pool, "nodePool-"+pool
+			g.folder = "worker-" + pool
+			g.title = "the workers of the pool " + pool
+			g.stackName = "nodePool-" + pool
 		}
 		for _, i := range instances {
 			if onPool := i.OnPool(pool); onPool != nil {
@@ -82,7 +86,7 @@ func groups(instances []*plugin.Instance) []group {
 	return all
 }
 
-func (r *renderer) noteUnused() {
+func (r *renderer) noteUnusedFields() {
 	for _, i := range r.instances {
 		if i.Metadata.ClusterSettingsKey != "" || i.Metadata.NodePoolSettingKey != "" {
 			r.Notef(i.Origin.At("metadata"), "clusterSettingsKey and nodePoolSettingKey have no effect, as in kube-aws; remove them")
@@ -92,14 +96,14 @@ func (r *renderer) noteUnused() {
 
 // refuseKey reports text that would put a private key into the output.
 func (r *renderer) refuseKey(at api.Origin, text string) {
-	if strings.Contains(text, "PRIVATE KEY-----") {
+	if plugin.HoldsPrivateKey(text) {
 		r.Errorf(at, "this holds a private key, which must not be in the output; declare a keypair, and give a file source.key: KEYPAIR")
 	}
 }
 
-func (r *renderer) addYAML(name, use, firstLine string, document *yaml.Node) {
+func (r *renderer) addYAML(name, use, header string, document *yaml.Node) {
 	data, err := node.Encode(document)
-	r.add(name, use, append([]byte(firstLine), data...), err)
+	r.add(name, use, append([]byte(header), data...), err)
 }
 
 func (r *renderer) addJSON(name, use string, value any) {
@@ -111,6 +115,7 @@ func (r *renderer) addJSON(name, use string, value any) {
 	r.add(name, use, out.Bytes(), err)
 }
 
+// add adds a file, or reports err, the error from encoding it. use tells the user what to do with the file.
 func (r *renderer) add(name, use string, data []byte, err error) {
 	first := r.instances[0]
 	if err != nil {
@@ -120,7 +125,7 @@ func (r *renderer) add(name, use string, data []byte, err error) {
 	r.files = append(r.files, krm.MachineFile{Place: first.Place, Name: name, Data: data, Use: use})
 }
 
-// hostPath returns a path on a machine in its shortest form.
+// hostPath checks a path on a machine, and returns it cleaned.
 func (r *renderer) hostPath(at api.Origin, p string) string {
 	if !path.IsAbs(p) || strings.ContainsAny(p, "\x00\n\r") || strings.Contains(p, "{{") {
 		r.Errorf(at, "%q must be an absolute path, on one line; it is not a template", p)
@@ -128,8 +133,8 @@ func (r *renderer) hostPath(at api.Origin, p string) string {
 	return path.Clean(p)
 }
 
-// list returns the entries as a YAML list.
-func list[T any](entries []T) *yaml.Node {
+// yamlList returns the entries as a YAML list.
+func yamlList(entries []string) *yaml.Node {
 	n := node.Seq()
 	for _, entry := range entries {
 		n.Content = append(n.Content, node.From(entry))
