@@ -1,5 +1,5 @@
 // Package application turns k8s/application@v1 resources and FIAAS Applications
-// into a Deployment and what goes with it.
+// into a Deployment, with its Service, Ingresses and other supporting objects.
 package application
 
 import (
@@ -18,12 +18,13 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// standIn lets an application that waits be checked, though it is not written.
-const standIn = "waiting:0.0.0"
+// standInImage is the image of an application that waits for its first version.
+// Its objects are not written, but building them reports mistakes early.
+const standInImage = "waiting:0.0.0"
 
 // Run answers the requests for applications, and replaces each Application by its objects.
 func Run(_ context.Context, u *krm.Unit) error {
-	e := &expander{Unit: u, byAccount: map[string]*fiaas.Options{}, given: slices.Clone(u.Objects)}
+	e := &expander{Unit: u, optionsByAccount: map[string]*fiaas.Options{}, inputObjects: slices.Clone(u.Objects)}
 	if u.Config != nil {
 		u.AnswerResources("application", e.answer)
 	}
@@ -32,7 +33,8 @@ func Run(_ context.Context, u *krm.Unit) error {
 		if o.Node == nil || !kube.IsApplication(o.Node) {
 			objects = append(objects, o)
 		} else if options := e.options(o.Place.Account); options != nil {
-			objects = append(objects, e.place(o, fiaas.FromApplication(&u.Findings, o.Origin, o.Node, e.namespace(o.Place), options))...)
+			nodes := fiaas.FromApplication(&u.Findings, o.Origin, o.Node, e.defaultNamespace(o.Place), options)
+			objects = append(objects, e.wrap(o, nodes)...)
 		}
 	}
 	u.Objects = objects
@@ -41,8 +43,8 @@ func Run(_ context.Context, u *krm.Unit) error {
 
 type expander struct {
 	*krm.Unit
-	byAccount map[string]*fiaas.Options
-	given     []*krm.Object // the unit's objects before this function
+	optionsByAccount map[string]*fiaas.Options
+	inputObjects     []*krm.Object // the unit's objects before this function
 }
 
 func (e *expander) answer(request *krm.Object, r *api.Resource) []*krm.Object {
@@ -54,31 +56,32 @@ func (e *expander) answer(request *krm.Object, r *api.Resource) []*krm.Object {
 	spec = manifest.NewFiller(e.Unit, r, request.Place).Render(at, spec)
 	options := e.options(request.Place.Account)
 	if spec == nil || options == nil || len(r.Images) == 0 {
-		return nil // each has been reported
+		return nil // an error has been reported in each of these cases
 	}
-	image := standIn
+	image := standInImage
 	if images, waiting := versions.Images(e.Lock, request.Place.Environment, r.Images[0]); len(waiting) == 0 {
 		image = images[r.Images[0].Reference]
 	}
 	node.Set(spec, node.String(image), "image")
-	return e.place(request, fiaas.FromResource(&e.Findings, at, spec, e.namespace(request.Place), options))
+	return e.wrap(request, fiaas.FromResource(&e.Findings, at, spec, e.defaultNamespace(request.Place), options))
 }
 
-// options returns an account's options, or nil if they have an error.
+// options returns an account's options, or nil if they have an error. They are
+// read once, so that a unit reports each of their findings once.
 func (e *expander) options(account string) *fiaas.Options {
-	options, ok := e.byAccount[account]
+	options, ok := e.optionsByAccount[account]
 	if !ok {
 		platform := e.Shared.Platform
 		options = fiaas.ReadOptions(&e.Findings, platform.Account(account).Application, func(key string) api.Origin {
 			return platform.ApplicationOrigin(account, key)
 		})
-		e.byAccount[account] = options
+		e.optionsByAccount[account] = options
 	}
 	return options
 }
 
-// namespace returns the one for an object that names none.
-func (e *expander) namespace(place krm.Place) string {
+// defaultNamespace returns the namespace of an object that does not name its own.
+func (e *expander) defaultNamespace(place krm.Place) string {
 	if e.Config != nil {
 		if environment := e.Config.Environment(place.Environment); environment != nil && environment.Namespace != "" {
 			return environment.Namespace
@@ -87,24 +90,25 @@ func (e *expander) namespace(place krm.Place) string {
 	return "default"
 }
 
-// place puts the nodes where their source is, but for a ServiceAccount that someone has written.
-func (e *expander) place(source *krm.Object, nodes []*yaml.Node) []*krm.Object {
+// wrap turns nodes into objects with the place and origin of source. It leaves
+// out a ServiceAccount that the unit already has, so that the user's own wins.
+func (e *expander) wrap(source *krm.Object, nodes []*yaml.Node) []*krm.Object {
 	var objects []*krm.Object
 	for _, n := range nodes {
-		if id := kube.Identify(n); !id.Is("", "ServiceAccount") || !e.holds(source.Place, id) {
+		if id := kube.Identify(n); !id.Is("", "ServiceAccount") || !e.hasInputObject(source.Place, id) {
 			objects = append(objects, source.With(n))
 		}
 	}
 	return objects
 }
 
-func (e *expander) holds(place krm.Place, id kube.ID) bool {
-	return slices.ContainsFunc(e.given, func(o *krm.Object) bool {
+func (e *expander) hasInputObject(place krm.Place, id kube.ID) bool {
+	return slices.ContainsFunc(e.inputObjects, func(o *krm.Object) bool {
 		if o.Node == nil || o.Place != place || o.Withheld == krm.Retired {
 			return false
 		}
 		other := kube.Identify(o.Node)
-		other.Namespace = cmp.Or(other.Namespace, e.namespace(place))
+		other.Namespace = cmp.Or(other.Namespace, e.defaultNamespace(place))
 		return other == id
 	})
 }

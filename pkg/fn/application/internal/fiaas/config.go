@@ -19,7 +19,7 @@ type config struct {
 	ingress             []ingressEntry
 	liveness, readiness *yaml.Node
 	requests, limits    map[string]string
-	prometheus          map[string]string // the pod's annotations
+	prometheus          map[string]string // the pod annotations that make Prometheus scrape it
 	datadog             bool
 	datadogTags         map[string]string
 	labels, annotations byTarget
@@ -40,7 +40,7 @@ type replicas struct {
 type port struct {
 	name            string
 	http            bool
-	service, target int
+	service, target int    // the Service's port number, and the container's
 	path            string // version 2 only
 }
 
@@ -62,51 +62,54 @@ func readConfig(f field, o *Options) *config {
 var v3Keys = []string{"version", "replicas", "ports", "ingress", "healthchecks", "resources", "metrics", "labels", "annotations", "secrets_in_environment", "admin_access", "extensions"}
 
 func (c *config) readV3(f field, o *Options) {
-	f.with(v3Keys...)
+	f.withKeys(v3Keys...)
 	c.requests = map[string]string{"cpu": "200m", "memory": "256Mi"}
 	c.limits = map[string]string{"cpu": "400m", "memory": "512Mi"}
 	c.readResources(f.get("resources"))
 
-	r := f.get("replicas").with("minimum", "maximum", "cpu_threshold_percentage", "singleton")
+	r := f.get("replicas").withKeys("minimum", "maximum", "cpu_threshold_percentage", "singleton")
 	c.setReplicas(r.get("minimum"), r.get("maximum").count(5, 0), r.get("cpu_threshold_percentage"))
-	c.replicas.singleton = r.get("singleton").flag(true)
+	c.replicas.singleton = r.get("singleton").boolean(true)
 
 	for _, item := range f.get("ports").itemsOrDefault() {
-		c.addPort(item.with("protocol", "name", "port", "target_port"), 8080)
+		c.addPort(item.withKeys("protocol", "name", "port", "target_port"), 8080)
 	}
 	c.readIngress(f.get("ingress"), o)
 
-	style := probeStyle{thresholds: true, livePath: "/_/health", readyPath: "/_/ready"}
+	style := probeStyle{hasFailureThreshold: true, livePath: "/_/health", readyPath: "/_/ready"}
 	if len(c.ports) > 0 {
 		style.httpPort = c.ports[0].name
 	}
 	c.readProbes(f.get("healthchecks"), style)
 
-	metrics := f.get("metrics").with("prometheus", "datadog")
+	metrics := f.get("metrics").withKeys("prometheus", "datadog")
 	c.readPrometheus(metrics.get("prometheus"), "/_/metrics")
-	datadog := metrics.get("datadog").with("enabled", "tags")
-	c.datadog, c.datadogTags = datadog.get("enabled").flag(false), datadog.get("tags").table(field.word)
+	datadog := metrics.get("datadog").withKeys("enabled", "tags")
+	c.datadog = datadog.get("enabled").boolean(false)
+	c.datadogTags = datadog.get("tags").stringMap(field.looseText)
 	if c.datadog && o.datadogImage == "" {
 		datadog.get("enabled").errorf("Datadog needs an image; set datadog-container-image under the Platform's spec.application")
 	}
 
-	c.labels, c.annotations = readTargets(f.get("labels"), readLabel), readTargets(f.get("annotations"), readAnnotation)
-	c.adminAccess = f.get("admin_access").flag(false)
+	c.labels = readTargets(f.get("labels"), readLabel)
+	c.annotations = readTargets(f.get("annotations"), readAnnotation)
+	c.adminAccess = f.get("admin_access").boolean(false)
 
-	extensions := f.get("extensions").with("strongbox", "tls", "secrets", "env", "command", "args")
+	extensions := f.get("extensions").withKeys("strongbox", "tls", "secrets", "env", "command", "args")
 	c.readSecrets(extensions, f.get("secrets_in_environment"), o)
 	c.readTLS(extensions.get("tls"), o)
-	c.command, c.args = extensions.get("command").words(), extensions.get("args").words()
-	c.env = extensions.get("env").table(func(entry field) string {
+	c.command = extensions.get("command").looseTexts()
+	c.args = extensions.get("args").looseTexts()
+	c.env = extensions.get("env").stringMap(func(entry field) string {
 		entry.check("variable name", entry.name, validation.IsRelaxedEnvVarName)
-		if o.manages(entry.name) || c.datadog && statsdEnv[entry.name] != "" {
+		if o.managesVariable(entry.name) || c.datadog && statsdEnv[entry.name] != "" {
 			entry.errorf("%s is set for the application already; choose another name", entry.name)
 		}
-		return entry.word()
+		return entry.looseText()
 	})
 }
 
-// setReplicas needs the resources to have been read.
+// setReplicas must run after readResources, because an autoscaler needs a CPU request.
 func (c *config) setReplicas(minimum field, maximum int, threshold field) {
 	r := replicas{minimum: minimum.count(2, 0), maximum: maximum, cpuThreshold: threshold.count(50, 1), singleton: true}
 	if r.minimum > maximum && minimum.given() {
@@ -127,10 +130,12 @@ func (c *config) setReplicas(minimum field, maximum int, threshold field) {
 }
 
 func (c *config) readResources(f field) {
-	f.with("limits", "requests")
-	limits, requests := f.get("limits").with("cpu", "memory"), f.get("requests").with("cpu", "memory")
+	f.withKeys("limits", "requests")
+	limits := f.get("limits").withKeys("cpu", "memory")
+	requests := f.get("requests").withKeys("cpu", "memory")
 	for _, name := range []string{"cpu", "memory"} {
-		limit, request := limits.get(name).quantity(c.limits[name]), requests.get(name).quantity(c.requests[name])
+		limit := limits.get(name).quantity(c.limits[name])
+		request := requests.get(name).quantity(c.requests[name])
 		if limit != "" {
 			c.limits[name] = limit
 		}
@@ -140,7 +145,7 @@ func (c *config) readResources(f field) {
 		if limit == "" || request == "" {
 			continue
 		}
-		if most := resource.MustParse(limit); most.Cmp(resource.MustParse(request)) < 0 {
+		if parsedLimit := resource.MustParse(limit); parsedLimit.Cmp(resource.MustParse(request)) < 0 {
 			culprit := requests.get(name)
 			if !culprit.given() {
 				culprit = limits.get(name)
@@ -152,8 +157,10 @@ func (c *config) readResources(f field) {
 
 func (c *config) addPort(f field, defaultTarget int) {
 	p := port{
-		name: f.get("name").text("http"), http: f.get("protocol").choice("http", "tcp") == "http",
-		service: f.get("port").number(80, 1, math.MaxUint16), target: f.get("target_port").number(defaultTarget, 1, math.MaxUint16),
+		name:    f.get("name").text("http"),
+		http:    f.get("protocol").choice("http", "tcp") == "http",
+		service: f.get("port").number(80, 1, math.MaxUint16),
+		target:  f.get("target_port").number(defaultTarget, 1, math.MaxUint16),
 	}
 	f.get("name").check("port name", p.name, validation.IsValidPortName)
 	if c.portNamed(p.name) != nil {
@@ -172,26 +179,27 @@ func (c *config) portNamed(name string) *port {
 	return nil
 }
 
-// declares reports whether the container lists the port. Of several with one
-// target it lists the first, because server-side apply refuses a repeat.
-func (c *config) declares(p port) bool {
+// containerDeclares reports whether the container lists the port. If several ports
+// share a target, only the first is listed: server-side apply refuses a repeat.
+func (c *config) containerDeclares(p port) bool {
 	return c.ports[slices.IndexFunc(c.ports, func(other port) bool { return other.target == p.target })] == p
 }
 
-// portReference returns a port's name or number.
+// portReference returns a port's name as a string, or its number as an int.
 func (f field) portReference(fallback string) any {
 	if f.given() {
 		if _, ok := node.Value(f.node).(int); ok {
 			return f.number(1, 1, math.MaxUint16)
 		}
 	}
-	return typed(f, fallback, "a port's name or number")
+	return readAs(f, fallback, "a port's name or number")
 }
 
 func (c *config) readPrometheus(f field, defaultPath string) {
-	f.with("enabled", "port", "path")
-	target, path := f.get("port").unquoted().portReference("http"), f.get("path").text(defaultPath)
-	if !f.get("enabled").flag(true) {
+	f.withKeys("enabled", "port", "path")
+	target := f.get("port").unquoted().portReference("http")
+	path := f.get("path").text(defaultPath)
+	if !f.get("enabled").boolean(true) {
 		return
 	}
 	if name, ok := target.(string); ok {
@@ -208,10 +216,11 @@ func (c *config) readPrometheus(f field, defaultPath string) {
 func (c *config) readTLS(f field, o *Options) {
 	enabled := f
 	if node.IsMap(f.node) {
-		enabled = f.with("enabled", "certificate_issuer").get("enabled")
+		enabled = f.withKeys("enabled", "certificate_issuer").get("enabled")
 		c.issuer = f.get("certificate_issuer").text("")
 	}
-	switch c.tls = enabled.flag(c.tls); {
+	c.tls = enabled.boolean(c.tls)
+	switch {
 	case c.tls && o.tls == "disabled":
 		c.tls = false
 		enabled.warnf("TLS stays off, because the platform has disabled it; set use-ingress-tls to default_off or default_on under the Platform's spec.application")

@@ -33,21 +33,26 @@ func (a *app) deployment() *yaml.Node {
 		"strategy", node.Map("type", "RollingUpdate", "rollingUpdate", node.Map("maxSurge", surge, "maxUnavailable", unavailable)),
 		"template", node.Map("metadata", metadata, "spec", a.pod()))
 	if a.replicas.autoscaled {
-		node.Delete(spec, "replicas") // or each sync would reset the scale
+		node.Delete(spec, "replicas") // otherwise each sync would undo the autoscaler's work
 	}
 	return object("apps/v1", "Deployment", a.metadata("deployment", a.name), "spec", spec)
 }
 
 func (a *app) pod() *yaml.Node {
 	o := a.options
-	account, token := "default", a.adminAccess
-	if o.accountPerApp {
-		account = a.name
+	serviceAccount := "default"
+	mountToken := a.adminAccess
+	if o.serviceAccountPerApp {
+		serviceAccount = a.name
 	}
 	if len(a.secrets) > 0 {
-		account, token = cmp.Or(o.secretsAccount, account), token || o.secretsNeedToken
+		serviceAccount = cmp.Or(o.secretsServiceAccount, serviceAccount)
+		mountToken = mountToken || o.secretsNeedToken
 	}
-	pod := node.Map("serviceAccountName", account, "automountServiceAccountToken", token, "terminationGracePeriodSeconds", 30+o.preStopDelay)
+	pod := node.Map(
+		"serviceAccountName", serviceAccount,
+		"automountServiceAccountToken", mountToken,
+		"terminationGracePeriodSeconds", 30+o.preStopDelay)
 	if o.noServiceLinks {
 		node.Set(pod, node.From(false), "enableServiceLinks")
 	}
@@ -55,52 +60,53 @@ func (a *app) pod() *yaml.Node {
 		node.Set(pod, textList(o.searchDomains), "dnsConfig", "searches")
 	}
 	if o.restricted {
-		put(pod, "securityContext", node.Map("runAsNonRoot", true, "seccompProfile", node.Map("type", "RuntimeDefault")))
+		setUnlessEmpty(pod, "securityContext", node.Map("runAsNonRoot", true, "seccompProfile", node.Map("type", "RuntimeDefault")))
 	}
 	if o.runAsUser >= 0 {
 		node.Set(pod, node.From(o.runAsUser), "securityContext", "runAsUser")
 	}
-	put(pod, "imagePullSecrets", nameList(o.pullSecrets))
-	put(pod, "initContainers", a.initContainers())
+	setUnlessEmpty(pod, "imagePullSecrets", nameList(o.pullSecrets))
+	setUnlessEmpty(pod, "initContainers", a.initContainers())
 	containers := node.Seq(a.container())
 	if a.datadog {
-		push(containers, a.datadogContainer())
+		appendItems(containers, a.datadogContainer())
 	}
-	put(pod, "containers", containers)
+	setUnlessEmpty(pod, "containers", containers)
 	volumes := a.secretVolumes()
-	push(volumes, configVolume(a.name), a.emptyDir("tmp"))
-	put(pod, "volumes", volumes)
+	appendItems(volumes, configVolume(a.name), a.emptyDir("tmp"))
+	setUnlessEmpty(pod, "volumes", volumes)
 	return pod
 }
 
 func (a *app) container() *yaml.Node {
 	c := node.Map("name", a.name, "image", a.image, "imagePullPolicy", pullPolicy(a.image))
-	put(c, "command", textList(a.command))
-	put(c, "args", textList(a.args))
+	setUnlessEmpty(c, "command", textList(a.command))
+	setUnlessEmpty(c, "args", textList(a.args))
 	ports := node.Seq()
 	for _, p := range a.ports {
-		if a.declares(p) {
-			push(ports, node.Map("name", p.name, "containerPort", p.target, "protocol", "TCP"))
+		if a.containerDeclares(p) {
+			appendItems(ports, node.Map("name", p.name, "containerPort", p.target, "protocol", "TCP"))
 		}
 	}
-	put(c, "ports", ports)
-	put(c, "env", a.containerEnv())
-	sources := node.Seq(node.Map("configMapRef", optional(a.name)))
+	setUnlessEmpty(c, "ports", ports)
+	setUnlessEmpty(c, "env", a.containerEnv())
+	sources := node.Seq(node.Map("configMapRef", optionalRef(a.name)))
 	if a.secretsInEnv {
-		push(sources, node.Map("secretRef", optional(a.name)))
+		appendItems(sources, node.Map("secretRef", optionalRef(a.name)))
 	}
-	put(c, "envFrom", sources)
+	setUnlessEmpty(c, "envFrom", sources)
 	resources := node.Map()
-	put(resources, "limits", textMap(a.limits))
-	put(resources, "requests", textMap(a.requests))
-	put(c, "resources", resources)
-	put(c, "livenessProbe", a.liveness)
-	put(c, "readinessProbe", a.readiness)
+	setUnlessEmpty(resources, "limits", textMap(a.limits))
+	setUnlessEmpty(resources, "requests", textMap(a.requests))
+	setUnlessEmpty(c, "resources", resources)
+	setUnlessEmpty(c, "livenessProbe", a.liveness)
+	setUnlessEmpty(c, "readinessProbe", a.readiness)
 	if delay := a.options.preStopDelay; delay > 0 {
-		put(c, "lifecycle", sleepBeforeStop(delay))
+		setUnlessEmpty(c, "lifecycle", sleepBeforeStop(delay))
 	}
-	put(c, "volumeMounts", node.Seq(readOnly(a.name+"-secret", secretsPath), readOnly(a.name+"-config", configPath), writable("tmp", "/tmp")))
-	return a.secured(c)
+	setUnlessEmpty(c, "volumeMounts", node.Seq(
+		readOnlyMount(a.name+"-secret", secretsPath), readOnlyMount(a.name+"-config", configPath), writableMount("tmp", "/tmp")))
+	return a.withSecurityContext(c)
 }
 
 func (a *app) datadogContainer() *yaml.Node {
@@ -123,15 +129,16 @@ func (a *app) datadogContainer() *yaml.Node {
 			"limits", node.Map("cpu", "400m", "memory", o.datadogMemory),
 			"requests", node.Map("cpu", "200m", "memory", o.datadogMemory)))
 	if o.datadogSleep {
-		put(c, "lifecycle", sleepBeforeStop(o.preStopDelay+5))
+		setUnlessEmpty(c, "lifecycle", sleepBeforeStop(o.preStopDelay+5))
 	}
-	return a.secured(c)
+	return a.withSecurityContext(c)
 }
 
-// secured adds what the restricted level asks of each container.
-func (a *app) secured(container *yaml.Node) *yaml.Node {
+// withSecurityContext adds what the restricted Pod Security Standard asks of each
+// container, if the platform has chosen that standard.
+func (a *app) withSecurityContext(container *yaml.Node) *yaml.Node {
 	if a.options.restricted {
-		put(container, "securityContext", node.Map("allowPrivilegeEscalation", false, "capabilities", node.Map("drop", node.Seq("ALL"))))
+		setUnlessEmpty(container, "securityContext", node.Map("allowPrivilegeEscalation", false, "capabilities", node.Map("drop", node.Seq("ALL"))))
 	}
 	return container
 }
@@ -155,13 +162,15 @@ func (a *app) emptyDir(name string) *yaml.Node {
 }
 
 func configVolume(name string) *yaml.Node {
-	return node.Map("name", name+"-config", "configMap", optional(name))
+	return node.Map("name", name+"-config", "configMap", optionalRef(name))
 }
 
-func optional(name string) *yaml.Node { return node.Map("name", name, "optional", true) }
+func optionalRef(name string) *yaml.Node { return node.Map("name", name, "optional", true) }
 
-func writable(volume, path string) *yaml.Node { return node.Map("name", volume, "mountPath", path) }
+func writableMount(volume, path string) *yaml.Node {
+	return node.Map("name", volume, "mountPath", path)
+}
 
-func readOnly(volume, path string) *yaml.Node {
+func readOnlyMount(volume, path string) *yaml.Node {
 	return node.Map("name", volume, "mountPath", path, "readOnly", true)
 }

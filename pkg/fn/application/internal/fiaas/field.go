@@ -13,11 +13,12 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// field is a value in the input, given or not, that reports its own faults.
-// After a fault its readers return the default, so that one run finds them all.
+// field is a value in the input, which may be absent. Its methods read it as
+// some type and report what is wrong with it. After an error they return the
+// default and reading goes on, so that one run finds all the mistakes.
 type field struct {
 	node     *yaml.Node
-	name     string // its key
+	name     string // what messages call the field, usually its key
 	at       api.Origin
 	findings *api.Findings
 }
@@ -27,8 +28,8 @@ func (f field) warnf(format string, args ...any)  { f.findings.Warnf(f.at, forma
 
 func (f field) given() bool { return !node.IsNull(f.node) }
 
-// filled reports whether the field is a mapping with something in it.
-func (f field) filled() bool { return node.IsMap(f.node) && len(f.node.Content) > 0 }
+// hasEntries reports whether the field is a mapping that is not empty.
+func (f field) hasEntries() bool { return node.IsMap(f.node) && len(f.node.Content) > 0 }
 
 func (f field) get(key string) field {
 	return field{node.Get(f.node, key), key, f.at.At(key), f.findings}
@@ -38,7 +39,8 @@ func (f field) get(key string) field {
 func (f field) entries() []field {
 	if f.given() && !node.IsMap(f.node) {
 		value := node.Value(f.node)
-		if value == 0 || value == false || value == "" || node.IsSeq(f.node) && len(f.node.Content) == 0 {
+		isEmpty := value == 0 || value == false || value == "" || node.IsSeq(f.node) && len(f.node.Content) == 0
+		if isEmpty {
 			f.warnf("%s takes a mapping, so this value is ignored and the defaults apply; set the keys that you mean, or remove it", f.name)
 		} else {
 			f.errorf("%s must be a mapping", f.name)
@@ -51,17 +53,19 @@ func (f field) entries() []field {
 	return entries
 }
 
-// with checks that the field is a mapping of the known keys, and returns it.
-func (f field) with(known ...string) field {
+// withKeys checks that the field is a mapping of the known keys, and returns the field.
+func (f field) withKeys(known ...string) field {
 	for _, entry := range f.entries() {
 		if !slices.Contains(known, entry.name) {
-			entry.unknown(known)
+			entry.reportUnknown(known)
 		}
 	}
 	return f
 }
 
-func (f field) unknown(known []string) {
+// reportUnknown reports a key that is not among the known keys. A likely typo is
+// an error. A key that holds YAML anchors has a purpose, and gets no warning.
+func (f field) reportUnknown(known []string) {
 	if meant := names.Closest(f.name, known); meant != "" {
 		f.errorf("unknown field %q; did you mean %s?", f.name, meant)
 	} else if !holdsAnchors(f.node) {
@@ -84,7 +88,8 @@ func (f field) items() []field {
 	return items
 }
 
-// itemsOrDefault stands one empty element in for a list that is not given.
+// itemsOrDefault is like items, but reads an absent list as one absent entry,
+// whose fields all take their defaults.
 func (f field) itemsOrDefault() []field {
 	if !f.given() {
 		return []field{f}
@@ -92,7 +97,8 @@ func (f field) itemsOrDefault() []field {
 	return f.items()
 }
 
-func typed[T any](f field, fallback T, want string) T {
+// readAs returns the field's value as a T. want describes T for the error message.
+func readAs[T any](f field, fallback T, want string) T {
 	if !f.given() {
 		return fallback
 	}
@@ -105,13 +111,15 @@ func typed[T any](f field, fallback T, want string) T {
 }
 
 func (f field) text(fallback string) string {
-	return typed(f, fallback, "a string; put a number or a boolean in quotes")
+	return readAs(f, fallback, "a string; put a number or a boolean in quotes")
 }
 
-func (f field) flag(fallback bool) bool { return typed(f, fallback, "true or false, without quotes") }
+func (f field) boolean(fallback bool) bool {
+	return readAs(f, fallback, "true or false, without quotes")
+}
 
 func (f field) number(fallback, least, most int) int {
-	n := typed(f, fallback, "a whole number, without quotes")
+	n := readAs(f, fallback, "a whole number, without quotes")
 	if f.given() && (n < least || n > most) {
 		f.errorf("%s must be from %d to %d", f.name, least, most)
 		return fallback
@@ -121,9 +129,9 @@ func (f field) number(fallback, least, most int) int {
 
 func (f field) count(fallback, least int) int { return f.number(fallback, least, math.MaxInt32) }
 
-// word is text that may be written as a whole number or a boolean. A fraction
-// is refused: 1.10 would arrive as 1.1.
-func (f field) word() string {
+// looseText reads text that may also be written as a whole number or a boolean.
+// A fraction is refused, because 1.10 would arrive as 1.1.
+func (f field) looseText() string {
 	if !f.given() {
 		return ""
 	}
@@ -134,15 +142,15 @@ func (f field) word() string {
 	return f.text("")
 }
 
-func (f field) words() []string {
-	var words []string
+func (f field) looseTexts() []string {
+	var texts []string
 	for _, item := range f.items() {
 		if !item.given() {
 			item.errorf("%s is empty; give it a value, or remove it", item.name)
 		}
-		words = append(words, item.word())
+		texts = append(texts, item.looseText())
 	}
-	return words
+	return texts
 }
 
 // choice returns one of the choices, of which the first is the default.
@@ -168,7 +176,8 @@ func (f field) quantity(fallback string) string {
 	return text
 }
 
-// check reports a value that one of Kubernetes' own rules refuses.
+// check reports an error if a rule in the style of Kubernetes' validation package
+// finds problems with the value. It returns whether the value is valid.
 func (f field) check(what, value string, rule func(string) []string) bool {
 	problems := rule(value)
 	if len(problems) > 0 {
@@ -177,8 +186,8 @@ func (f field) check(what, value string, rule func(string) []string) bool {
 	return len(problems) == 0
 }
 
-// table reads a mapping to strings, without its nulls.
-func (f field) table(read func(entry field) string) map[string]string {
+// stringMap reads each value of a mapping with read. It leaves out null values.
+func (f field) stringMap(read func(entry field) string) map[string]string {
 	table := map[string]string{}
 	for _, entry := range f.entries() {
 		if entry.given() {

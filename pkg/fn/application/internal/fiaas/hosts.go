@@ -9,7 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// ingressEntry is a host with what it serves. In a config the host may be empty.
+// ingressEntry is a host with the paths that it serves. An entry of a fiaas.yml
+// may have no host; its paths are then served only on the platform's hosts.
 type ingressEntry struct {
 	host        string
 	paths       []route
@@ -19,7 +20,7 @@ type ingressEntry struct {
 
 type route struct {
 	path string
-	port int // of the Service
+	port int // the Service's port, not the container's
 }
 
 func (c *config) readIngress(f field, o *Options) {
@@ -30,10 +31,10 @@ func (c *config) readIngress(f field, o *Options) {
 		return
 	}
 	for _, item := range f.itemsOrDefault() {
-		item.with("host", "paths", "annotations")
-		entry := ingressEntry{host: readHost(item.get("host"), o), annotations: item.get("annotations").table(readAnnotation), source: item}
+		item.withKeys("host", "paths", "annotations")
+		entry := ingressEntry{host: readHost(item.get("host"), o), annotations: item.get("annotations").stringMap(readAnnotation), source: item}
 		for _, p := range item.get("paths").itemsOrDefault() {
-			p.with("path", "port")
+			p.withKeys("path", "port")
 			entry.paths = append(entry.paths, route{readPath(p.get("path")), c.servicePort(p.get("port"))})
 		}
 		switch {
@@ -41,7 +42,7 @@ func (c *config) readIngress(f field, o *Options) {
 			item.get("paths").errorf("a host needs at least one path; remove paths to serve /")
 		case entry.host == "" && len(entry.annotations) > 0:
 			item.get("annotations").warnf("an entry with annotations and no host is ignored; add a host, or move them to annotations.ingress")
-		case entry.host == "" && len(o.suffixes) == 0 && item.filled():
+		case entry.host == "" && len(o.suffixes) == 0 && item.hasEntries():
 			item.warnf("an entry with no host is ignored, as the platform has no ingress-suffix; add a host")
 		}
 		c.ingress = append(c.ingress, entry)
@@ -58,11 +59,11 @@ func readHost(f field, o *Options) string {
 	if host != written {
 		what = "host (host-rewrite-rule made it of " + written + ")"
 	}
-	f.check(what, host, isHost)
+	f.check(what, host, hostProblems)
 	return host
 }
 
-func isHost(host string) []string {
+func hostProblems(host string) []string {
 	if _, err := netip.ParseAddr(host); err == nil {
 		return []string{"an Ingress takes a DNS name, not an address"}
 	}
@@ -80,7 +81,7 @@ func readPath(f field) string {
 	return path
 }
 
-// servicePort resolves a reference to an http port.
+// servicePort returns the Service's port number for the http port that f names.
 func (c *config) servicePort(f field) int {
 	reference := f.portReference("http")
 	var choices []string
@@ -97,31 +98,32 @@ func (c *config) servicePort(f field) int {
 	return 0
 }
 
-// hosts lists the config's own hosts, those of the platform's suffixes, and then their partners.
+// hosts lists the hosts of the fiaas.yml, then one for each ingress-suffix of the
+// platform, and then the hosts that ingress-host-pair adds to those.
 func (a *app) hosts() []ingressEntry {
 	if len(a.ingress) == 0 {
 		return nil
 	}
 	var hosts []ingressEntry
-	var shared []route
+	var platformPaths []route
 	for _, entry := range a.ingress {
 		if entry.host != "" {
 			hosts = append(hosts, entry)
 		}
 		if len(entry.annotations) == 0 {
-			shared = append(shared, entry.paths...)
+			platformPaths = append(platformPaths, entry.paths...)
 		}
 	}
 	source := a.ingress[0].source
-	if len(shared) == 0 && len(a.options.suffixes) > 0 {
+	if len(platformPaths) == 0 && len(a.options.suffixes) > 0 {
 		if p := a.portNamed("http"); p != nil && p.http {
-			shared = []route{{"/", p.service}}
+			platformPaths = []route{{"/", p.service}}
 		} else {
 			source.errorf("the platform's hosts have no path to serve; add an ingress entry with paths and no annotations, or name an http port http")
 		}
 	}
 	for _, suffix := range a.options.suffixes {
-		hosts = append(hosts, ingressEntry{host: a.name + "." + suffix, paths: shared})
+		hosts = append(hosts, ingressEntry{host: a.name + "." + suffix, paths: platformPaths})
 	}
 	for _, entry := range slices.Clone(hosts) {
 		for _, p := range a.options.hostPairs {

@@ -24,8 +24,9 @@ type hostGroup struct {
 	hosts       []ingressEntry
 }
 
-// override returns the value for the longest domain of the first host that has one.
-func override(byDomain map[string]string, fallback string, hosts ...string) string {
+// domainOverride looks up each host in turn, and then its parent domains, in
+// byDomain. It returns the first value that it finds, or else the fallback.
+func domainOverride(byDomain map[string]string, fallback string, hosts ...string) string {
 	for _, domain := range hosts {
 		for ; domain != ""; _, domain, _ = strings.Cut(domain, ".") {
 			if value, ok := byDomain[domain]; ok {
@@ -36,16 +37,20 @@ func override(byDomain map[string]string, fallback string, hosts ...string) stri
 	return fallback
 }
 
-// groups sorts the hosts into Ingresses. The first is the main one, and may be empty.
-func (a *app) groups(hosts []ingressEntry) []hostGroup {
+// groupHosts divides the hosts among Ingresses. Hosts with the same issuer share
+// an Ingress, and a host with annotations gets its own. The first group is the
+// main Ingress, and may be empty.
+func (a *app) groupHosts(hosts []ingressEntry) []hostGroup {
 	o := a.options
-	key, name := override(o.issuerTypes, o.issuer.key, o.suffixes...), cmp.Or(a.issuer, o.issuer.name)
-	groups := []hostGroup{{issuer: issuer{key, override(o.issuerNames, name, o.suffixes...)}}}
+	key := domainOverride(o.issuerTypes, o.issuer.key, o.suffixes...)
+	name := cmp.Or(a.issuer, o.issuer.name)
+	groups := []hostGroup{{issuer: issuer{key, domainOverride(o.issuerNames, name, o.suffixes...)}}}
 	for _, entry := range hosts {
-		own := issuer{override(o.issuerTypes, key, entry.host), override(o.issuerNames, name, entry.host)}
-		i := slices.IndexFunc(groups, func(g hostGroup) bool { return g.issuer == own && len(g.annotations) == 0 })
+		hostIssuer := issuer{domainOverride(o.issuerTypes, key, entry.host), domainOverride(o.issuerNames, name, entry.host)}
+		i := slices.IndexFunc(groups, func(g hostGroup) bool { return g.issuer == hostIssuer && len(g.annotations) == 0 })
 		if i < 0 || len(entry.annotations) > 0 {
-			i, groups = len(groups), append(groups, hostGroup{issuer: own, annotations: entry.annotations})
+			i = len(groups)
+			groups = append(groups, hostGroup{issuer: hostIssuer, annotations: entry.annotations})
 		}
 		groups[i].hosts = append(groups[i].hosts, entry)
 	}
@@ -55,7 +60,7 @@ func (a *app) groups(hosts []ingressEntry) []hostGroup {
 func (a *app) ingresses(hosts []ingressEntry) []*yaml.Node {
 	public := slices.ContainsFunc(a.ingress, func(e ingressEntry) bool { return e.host != "" && len(e.annotations) == 0 })
 	var objects []*yaml.Node
-	for i, g := range a.groups(hosts) {
+	for i, g := range a.groupHosts(hosts) {
 		if len(g.hosts) == 0 {
 			continue
 		}
@@ -65,26 +70,27 @@ func (a *app) ingresses(hosts []ingressEntry) []*yaml.Node {
 		}
 		generated := map[string]string{"fiaas/expose": strconv.FormatBool(public || len(g.annotations) > 0)}
 		spec := node.Map()
-		if class := a.options.ingressClass; class != "" && !a.choosesClass(g) {
+		if class := a.options.ingressClass; class != "" && !a.hasClassAnnotation(g) {
 			node.Set(spec, node.String(class), "ingressClassName")
 		}
-		put(spec, "rules", listOf(g.hosts, a.rule))
+		setUnlessEmpty(spec, "rules", listOf(g.hosts, a.rule))
 		if a.tls {
-			put(spec, "tls", a.certificates(name, g.hosts))
+			setUnlessEmpty(spec, "tls", a.certificates(name, g.hosts))
 			if g.issuer.name == "" {
 				generated["kubernetes.io/tls-acme"] = "true"
 			} else {
 				generated[g.issuer.key] = g.issuer.name
 			}
 		}
-		objects = append(objects, object("networking.k8s.io/v1", "Ingress", a.metadata("ingress", name, g.annotations, generated), "spec", spec))
+		metadata := a.metadata("ingress", name, g.annotations, generated)
+		objects = append(objects, object("networking.k8s.io/v1", "Ingress", metadata, "spec", spec))
 	}
 	return objects
 }
 
-// choosesClass reports whether the Ingress has the older annotation, which the
-// API server refuses beside another ingressClassName.
-func (a *app) choosesClass(g hostGroup) bool {
+// hasClassAnnotation reports whether the Ingress chooses its class by the older
+// annotation. The API server refuses that beside a different ingressClassName.
+func (a *app) hasClassAnnotation(g hostGroup) bool {
 	return node.Get(a.metadata("ingress", a.name, g.annotations), "annotations", "kubernetes.io/ingress.class") != nil
 }
 
@@ -92,14 +98,14 @@ func (a *app) rule(entry ingressEntry) *yaml.Node {
 	paths := node.Seq()
 	for i, r := range entry.paths {
 		if slices.Index(entry.paths, r) == i {
-			push(paths, node.Map("path", r.path, "pathType", "ImplementationSpecific",
+			appendItems(paths, node.Map("path", r.path, "pathType", "ImplementationSpecific",
 				"backend", node.Map("service", node.Map("name", a.name, "port", node.Map("number", r.port)))))
 		}
 	}
 	return node.Map("host", entry.host, "http", node.Map("paths", paths))
 }
 
-// maxCommonName is the longest host that can be a certificate's first.
+// maxCommonName limits a certificate's first host, which becomes its common name.
 const maxCommonName = 63
 
 func (a *app) certificates(ingress string, entries []ingressEntry) *yaml.Node {
@@ -110,16 +116,17 @@ func (a *app) certificates(ingress string, entries []ingressEntry) *yaml.Node {
 	list := node.Seq()
 	for _, entry := range entries {
 		hosts = append(hosts, entry.host)
-		// A wildcard cannot name a Secret; the shared entry covers it.
+		// A wildcard host cannot name a Secret, so only the last entry covers it.
 		if a.options.tlsEntryPerHost && len(entry.host) <= maxCommonName && names.IsObject(entry.host) {
-			push(list, node.Map("hosts", node.Seq(entry.host), "secretName", entry.host))
+			appendItems(list, node.Map("hosts", node.Seq(entry.host), "secretName", entry.host))
 		}
 	}
-	push(list, node.Map("hosts", textList(hosts), "secretName", ingress+"-ingress-tls"))
+	appendItems(list, node.Map("hosts", textList(hosts), "secretName", ingress+"-ingress-tls"))
 	return list
 }
 
-// shortHost returns a host that fits a common name, or "".
+// shortHost returns a hashed host under the platform's shortest suffix, to serve
+// as a certificate's common name. It returns "" if no suffix leaves room.
 func (a *app) shortHost() string {
 	if len(a.options.suffixes) == 0 {
 		return ""
@@ -129,7 +136,7 @@ func (a *app) shortHost() string {
 	if room <= 0 {
 		return ""
 	}
-	sum := sha1.Sum([]byte(a.name + a.namespace)) // a name that must match FIAAS's, and no secret
+	sum := sha1.Sum([]byte(a.name + a.namespace)) // SHA-1 gives the same host as FIAAS; it protects nothing
 	prefix := strings.ToLower(base32.StdEncoding.EncodeToString(sum[:]))
 	return prefix[:min(len(prefix), room)] + "." + suffix
 }

@@ -21,12 +21,12 @@ var (
 // byTarget holds labels or annotations by the kind of object that gets them.
 type byTarget map[string]map[string]string
 
-func readTargets(f field, read func(field) string, more ...string) byTarget {
-	known := slices.Concat(targets, more)
-	f.with(known...)
+func readTargets(f field, read func(field) string, extraTargets ...string) byTarget {
+	known := slices.Concat(targets, extraTargets)
+	f.withKeys(known...)
 	tables := byTarget{}
 	for _, target := range known {
-		tables[target] = f.get(target).table(read)
+		tables[target] = f.get(target).stringMap(read)
 	}
 	if len(tables["status"]) > 0 {
 		f.get("status").warnf("status is ignored, as no ApplicationStatus is made; remove it")
@@ -45,28 +45,33 @@ func readLabel(f field) string {
 }
 
 func readAnnotation(f field) string {
-	f.check("annotation key", f.name, isAnnotationKey)
+	f.check("annotation key", f.name, annotationKeyProblems)
 	return f.text("")
 }
 
-func isAnnotationKey(key string) []string { return validation.IsQualifiedName(strings.ToLower(key)) }
+func annotationKeyProblems(key string) []string {
+	return validation.IsQualifiedName(strings.ToLower(key))
+}
 
-// metadata lays the generated annotations over those that people wrote.
+// metadata returns the metadata for one of the targets. The generated
+// annotations override those that people wrote.
 func (a *app) metadata(target, name string, generated ...map[string]string) *yaml.Node {
-	labels := merged(a.labels[target], a.moreLabels["global"], a.moreLabels[target],
+	labels := merged(a.labels[target], a.additionalLabels["global"], a.additionalLabels[target],
 		map[string]string{"app": a.name, "fiaas/version": labelValue(a.version), "fiaas/deployed_by": ""})
 	delete(labels, labelDeploymentID)
 	if a.deploymentID != "" {
 		labels[labelDeploymentID] = a.deploymentID
 	}
 	metadata := node.Map("name", name, "namespace", a.namespace, "labels", textMap(labels))
-	put(metadata, "annotations", textMap(merged(a.annotations[target], a.moreAnnotations["global"], a.moreAnnotations[target], merged(generated...))))
+	annotations := merged(a.annotations[target], a.additionalAnnotations["global"], a.additionalAnnotations[target], merged(generated...))
+	setUnlessEmpty(metadata, "annotations", textMap(annotations))
 	return metadata
 }
 
 func (a *app) selector() *yaml.Node { return node.Map("app", a.name) }
 
-// labelValue makes a tag fit: it may be longer than a label, or end in punctuation.
+// labelValue turns a tag into a valid label value. A tag may be longer than a
+// label value, and may start or end with punctuation.
 func labelValue(tag string) string {
 	return strings.Trim(tag[:min(len(tag), names.MaxLabel)], "-_.")
 }

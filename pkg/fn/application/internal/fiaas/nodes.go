@@ -9,19 +9,19 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// put sets a list or a mapping, unless it is empty.
-func put(n *yaml.Node, key string, value *yaml.Node) {
+// setUnlessEmpty sets key to a list or a mapping, unless that is empty.
+func setUnlessEmpty(n *yaml.Node, key string, value *yaml.Node) {
 	if len(value.Content) > 0 {
 		node.Set(n, value, key)
 	}
 }
 
-func push(list *yaml.Node, items ...*yaml.Node) { list.Content = append(list.Content, items...) }
+func appendItems(list *yaml.Node, items ...*yaml.Node) { list.Content = append(list.Content, items...) }
 
 func listOf[T any](values []T, build func(T) *yaml.Node) *yaml.Node {
 	list := node.Seq()
 	for _, value := range values {
-		push(list, build(value))
+		appendItems(list, build(value))
 	}
 	return list
 }
@@ -48,7 +48,7 @@ func namedValues(table map[string]string) *yaml.Node {
 
 func sortedKeys[T any](table map[string]T) []string { return slices.Sorted(maps.Keys(table)) }
 
-// merged lets a later table win.
+// merged returns the union of the tables. A later table overrides an earlier one.
 func merged(tables ...map[string]string) map[string]string {
 	all := map[string]string{}
 	for _, table := range tables {

@@ -10,13 +10,13 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// objects returns everything, in the order in which FIAAS creates it.
+// objects returns all the application's objects, in the order in which FIAAS creates them.
 func (a *app) objects(hosts []ingressEntry) []*yaml.Node {
 	var objects []*yaml.Node
-	if a.options.accountPerApp {
-		account := object("v1", "ServiceAccount", a.metadata("service_account", a.name))
-		put(account, "imagePullSecrets", nameList(a.options.pullSecrets))
-		objects = append(objects, account)
+	if a.options.serviceAccountPerApp {
+		serviceAccount := object("v1", "ServiceAccount", a.metadata("service_account", a.name))
+		setUnlessEmpty(serviceAccount, "imagePullSecrets", nameList(a.options.pullSecrets))
+		objects = append(objects, serviceAccount)
 		for _, role := range a.options.roles {
 			objects = append(objects, a.roleBinding("Role", role))
 		}
@@ -27,7 +27,8 @@ func (a *app) objects(hosts []ingressEntry) []*yaml.Node {
 	if len(a.ports) > 0 {
 		objects = append(objects, a.service())
 	}
-	objects = append(append(objects, a.ingresses(hosts)...), a.deployment())
+	objects = append(objects, a.ingresses(hosts)...)
+	objects = append(objects, a.deployment())
 	if a.replicas.autoscaled {
 		objects = append(objects, a.autoscaler())
 	}
@@ -37,7 +38,8 @@ func (a *app) objects(hosts []ingressEntry) []*yaml.Node {
 	return objects
 }
 
-// roleBinding is named after its role, because a roleRef cannot be changed.
+// roleBinding returns a RoleBinding that is named after its role. A roleRef cannot
+// be changed, so another role must get another binding.
 func (a *app) roleBinding(kind, role string) *yaml.Node {
 	const group = "rbac.authorization.k8s.io"
 	name := a.name + "-" + strings.ToLower(kind) + "-" + role
@@ -54,7 +56,7 @@ func (a *app) service() *yaml.Node {
 	ports := node.Seq()
 	var tcp []string
 	for _, p := range a.ports {
-		push(ports, node.Map("name", p.name, "protocol", "TCP", "port", p.service, "targetPort", p.target))
+		appendItems(ports, node.Map("name", p.name, "protocol", "TCP", "port", p.service, "targetPort", p.target))
 		if !p.http {
 			tcp = append(tcp, p.name)
 		}
@@ -79,7 +81,7 @@ func (a *app) autoscaler() *yaml.Node {
 func (a *app) disruptionBudget() *yaml.Node {
 	unavailable := a.options.pdbMaxUnavailable
 	if n, ok := unavailable.(int); ok && n >= a.replicas.minimum {
-		unavailable = 1
+		unavailable = 1 // otherwise the budget would let every pod be evicted
 	}
 	return object("policy/v1", "PodDisruptionBudget", a.metadata("pod_disruption_budget", a.name), "spec", node.Map(
 		"selector", node.Map("matchLabels", a.selector()),

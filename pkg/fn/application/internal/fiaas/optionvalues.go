@@ -12,28 +12,30 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// unquoted reads "5" as 5 and "true" as true: to FIAAS an option is a flag, and so text.
+// unquoted reads "5" as 5 and "true" as true. FIAAS takes its options as
+// command-line flags, so existing configurations write them as text.
 func (f field) unquoted() field {
 	text := node.Text(f.node)
 	if n, err := strconv.Atoi(text); err == nil {
 		f.node = node.From(n)
-	} else if on := strings.EqualFold(text, "true"); on || strings.EqualFold(text, "false") {
-		f.node = node.From(on)
+	} else if isTrue := strings.EqualFold(text, "true"); isTrue || strings.EqualFold(text, "false") {
+		f.node = node.From(isTrue)
 	}
 	return f
 }
 
-func (f field) toggle() bool { return f.unquoted().flag(false) }
+// looseBoolean reads a boolean that may be in quotes. The default is false.
+func (f field) looseBoolean() bool { return f.unquoted().boolean(false) }
 
-// share is a number of pods, or a percentage of them.
-func (f field) share(fallback any, mostPercent int) any {
+// countOrPercent returns a number of pods as an int, or a percentage as a string.
+func (f field) countOrPercent(fallback any, maxPercent int) any {
 	if !f.given() {
 		return fallback
 	}
 	digits, percent := strings.CutSuffix(node.Text(f.node), "%")
 	n, err := strconv.ParseUint(digits, 10, 31)
 	switch {
-	case err != nil || percent && int(n) > mostPercent:
+	case err != nil || percent && int(n) > maxPercent:
 		f.errorf("%s must be a whole number or a percentage of the pods, such as 1 or 25%%", f.name)
 		return fallback
 	case percent:
@@ -50,7 +52,7 @@ func (f field) objectName() string {
 	return name
 }
 
-// repeated takes a lone value for a list of one.
+// repeated is like items, but reads a single value as a list of one.
 func (f field) repeated() []field {
 	if f.given() && f.node.Kind == yaml.ScalarNode {
 		return []field{f}
@@ -58,29 +60,29 @@ func (f field) repeated() []field {
 	return f.items()
 }
 
-// list returns a repeatable option's values, each once.
+// list returns the valid values of a repeatable option, without duplicates.
 func (f field) list(what string, rule func(string) []string) []string {
 	var values []string
 	for _, item := range f.repeated() {
-		if value := item.word(); item.check(what, value, rule) && !slices.Contains(values, value) {
+		if value := item.looseText(); item.check(what, value, rule) && !slices.Contains(values, value) {
 			values = append(values, value)
 		}
 	}
 	return values
 }
 
-type pair struct {
+type keyValue struct {
 	key, value string
 	source     field
 }
 
 // pairs reads a mapping, or a list of key=value.
-func (f field) pairs() []pair {
-	var pairs []pair
+func (f field) pairs() []keyValue {
+	var pairs []keyValue
 	if node.IsMap(f.node) {
 		for _, entry := range f.entries() {
 			if entry.given() {
-				pairs = append(pairs, pair{entry.name, entry.word(), entry})
+				pairs = append(pairs, keyValue{entry.name, entry.looseText(), entry})
 			}
 		}
 		return pairs
@@ -88,7 +90,7 @@ func (f field) pairs() []pair {
 	for _, item := range f.repeated() {
 		text := node.Text(item.node)
 		if key, value, _ := strings.Cut(text, "="); key != "" && strings.Count(text, "=") == 1 {
-			pairs = append(pairs, pair{key, value, item})
+			pairs = append(pairs, keyValue{key, value, item})
 		} else {
 			item.errorf("%s must be key=value, with exactly one '='; for a value that holds '=', write %s as a mapping", item.name, f.name)
 		}
@@ -96,7 +98,7 @@ func (f field) pairs() []pair {
 	return pairs
 }
 
-func byKey(pairs []pair) map[string]string {
+func toMap(pairs []keyValue) map[string]string {
 	table := map[string]string{}
 	for _, p := range pairs {
 		table[p.key] = p.value

@@ -11,27 +11,28 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// probeStyle is what the config's versions differ in.
+// probeStyle holds the ways in which probes differ between versions 2 and 3 of fiaas.yml.
 type probeStyle struct {
-	thresholds          bool // there is a failure_threshold
-	livePath, readyPath string
-	httpPort            string
+	hasFailureThreshold bool   // whether failure_threshold may be set
+	livePath, readyPath string // the default paths
+	httpPort            string // the default port of an http handler
 }
 
 var handlers = []string{"execute", "http", "tcp"}
 
 func (c *config) readProbes(f field, style probeStyle) {
-	f.with("liveness", "readiness")
+	f.withKeys("liveness", "readiness")
 	liveness, readiness := f.get("liveness"), f.get("readiness")
 	c.liveness = c.readProbe(liveness, style.livePath, style)
 	if node.Text(c.liveness, "successThreshold") != "1" {
 		liveness.get("success_threshold").errorf("success_threshold must be 1 for liveness; set it under readiness only")
 	}
-	if !liveness.filled() || readiness.filled() {
+	if !liveness.hasEntries() || readiness.hasEntries() {
 		c.readiness = c.readProbe(readiness, style.readyPath, style)
 		return
 	}
-	readiness.with() // only its shape is left to check
+	// Only liveness is configured, so readiness is a copy of it.
+	readiness.withKeys() // reports a value that is not a mapping
 	c.readiness = node.Copy(c.liveness)
 	if node.Get(c.liveness, "httpGet") != nil && !liveness.get("http").get("path").given() && style.livePath != style.readyPath {
 		readiness.warnf("readiness is a copy of liveness, and so asks %s and not %s; set readiness.http.path to the one you mean", style.livePath, style.readyPath)
@@ -41,10 +42,11 @@ func (c *config) readProbes(f field, style probeStyle) {
 func (c *config) readProbe(f field, path string, style probeStyle) *yaml.Node {
 	known := slices.Concat(handlers, []string{"initial_delay_seconds", "period_seconds", "success_threshold", "timeout_seconds"})
 	failures := 3
-	if style.thresholds {
-		known, failures = append(known, "failure_threshold"), f.get("failure_threshold").count(failures, 1)
+	if style.hasFailureThreshold {
+		known = append(known, "failure_threshold")
+		failures = f.get("failure_threshold").count(failures, 1)
 	}
-	f.with(known...)
+	f.withKeys(known...)
 	return node.Merge(c.readHandler(f, path, style), node.Map(
 		"initialDelaySeconds", f.get("initial_delay_seconds").count(10, 0),
 		"periodSeconds", f.get("period_seconds").count(10, 1),
@@ -54,12 +56,14 @@ func (c *config) readProbe(f field, path string, style probeStyle) *yaml.Node {
 }
 
 func (c *config) readHandler(f field, path string, style probeStyle) *yaml.Node {
-	execute, http, tcp := f.get("execute").with("command"), f.get("http").with("path", "port", "http_headers"), f.get("tcp").with("port")
+	execute := f.get("execute").withKeys("command")
+	http := f.get("http").withKeys("path", "port", "http_headers")
+	tcp := f.get("tcp").withKeys("port")
 	chosen := ""
 	for _, name := range handlers {
-		if handler := f.get(name); handler.filled() && chosen != "" {
+		if handler := f.get(name); handler.hasEntries() && chosen != "" {
 			handler.warnf("a probe has one handler, so %s is ignored beside %s; remove one", name, chosen)
-		} else if handler.filled() {
+		} else if handler.hasEntries() {
 			chosen = name
 		}
 	}
@@ -86,13 +90,13 @@ func (c *config) readHandler(f field, path string, style probeStyle) *yaml.Node 
 	return c.httpHandler(http, cmp.Or(first.path, path), first.name)
 }
 
-func (c *config) httpHandler(f field, path, port string) *yaml.Node {
-	get := node.Map("path", f.get("path").text(path), "port", c.probePort(f.get("port"), port), "scheme", "HTTP")
-	headers := f.get("http_headers").table(func(entry field) string {
+func (c *config) httpHandler(f field, defaultPath, defaultPort string) *yaml.Node {
+	get := node.Map("path", f.get("path").text(defaultPath), "port", c.probePort(f.get("port"), defaultPort), "scheme", "HTTP")
+	headers := f.get("http_headers").stringMap(func(entry field) string {
 		entry.check("header name", entry.name, validation.IsHTTPHeaderName)
-		return entry.word()
+		return entry.looseText()
 	})
-	put(get, "httpHeaders", namedValues(headers))
+	setUnlessEmpty(get, "httpHeaders", namedValues(headers))
 	return node.Map("httpGet", get)
 }
 
@@ -103,8 +107,8 @@ func (c *config) probePort(f field, fallback string) any {
 	case !named:
 	case !f.given() && len(c.ports) == 0:
 		f.errorf("the probe needs a port, as the application has none; set port to a number")
-	case p != nil && !c.declares(*p):
-		return p.target
+	case p != nil && !c.containerDeclares(*p):
+		return p.target // the container does not know this port by name
 	case p == nil && f.check("port name", name, validation.IsValidPortName):
 		f.warnf("no port is named %s, so this probe cannot succeed; set port to a port's name or number", name)
 	}
@@ -112,8 +116,8 @@ func (c *config) probePort(f field, fallback string) any {
 }
 
 func readCommand(f field) []string {
-	const placeholder = "true" // so that a wrong type is reported once
-	words, closed := splitWords(typed(f, placeholder, "one string, such as \"cat /tmp/ready\""))
+	const placeholder = "true" // keeps a value of the wrong type from also being reported as empty
+	words, closed := splitWords(readAs(f, placeholder, "one string, such as \"cat /tmp/ready\""))
 	if !closed {
 		f.errorf("command ends inside a quote or after a backslash; close it")
 	} else if !f.given() || len(words) == 0 {
@@ -122,35 +126,41 @@ func readCommand(f field) []string {
 	return words
 }
 
-// splitWords splits by a POSIX shell's quoting and nothing else, as Python's
-// shlex does. Go's ports of it take '#' for a comment, or drop empty words.
+// splitWords splits a command by a POSIX shell's quoting rules and nothing else, as
+// Python's shlex does. Go's ports of shlex take '#' for a comment, or drop empty
+// words. closed is false if the command ends inside a quote or after a backslash.
 func splitWords(command string) (words []string, closed bool) {
 	var word []rune
 	var quote rune
-	var started, escaped bool
+	var inWord, escaped bool
 	for _, r := range command {
 		switch {
 		case escaped:
 			if quote == '"' && r != '"' && r != '\\' {
 				word = append(word, '\\')
 			}
-			word, escaped = append(word, r), false
+			word = append(word, r)
+			escaped = false
 		case r == '\\' && quote != '\'':
-			escaped, started = true, true
+			escaped = true
+			inWord = true
 		case quote != 0 && r == quote:
 			quote = 0
 		case quote == 0 && (r == '"' || r == '\''):
-			quote, started = r, true
+			quote = r
+			inWord = true
 		case quote == 0 && strings.ContainsRune(" \t\r\n", r):
-			if started {
+			if inWord {
 				words = append(words, string(word))
 			}
-			word, started = nil, false
+			word = nil
+			inWord = false
 		default:
-			word, started = append(word, r), true
+			word = append(word, r)
+			inWord = true
 		}
 	}
-	if started {
+	if inWord {
 		words = append(words, string(word))
 	}
 	return words, quote == 0 && !escaped

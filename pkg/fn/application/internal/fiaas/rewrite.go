@@ -8,29 +8,32 @@ import (
 	"strings"
 )
 
-// rewrite is a rule that changes a host. Unlike Python, Go does not replace the
-// empty match that follows (.*), and so does what the rule's author meant.
-type rewrite struct {
+// rewriteRule is one host-rewrite-rule. FIAAS runs these in Python, which also
+// replaces the empty match that follows (.*). Go does not, and that is what the
+// rule's author meant.
+type rewriteRule struct {
 	pattern     *regexp.Regexp
 	replacement string // in Go's syntax
 }
 
-var escape = regexp.MustCompile(`\\(?:([1-9][0-9]?)|g<(\w+)>)?`)
+// groupReference matches \1 and \g<name> in a replacement, and also any other
+// backslash, so that it is reported.
+var groupReference = regexp.MustCompile(`\\(?:([1-9][0-9]?)|g<(\w+)>)?`)
 
 // parseRewrite reads a rule in Python's syntax.
-func parseRewrite(pattern, replacement string) (rewrite, error) {
+func parseRewrite(pattern, replacement string) (rewriteRule, error) {
 	compiled, err := regexp.Compile(strings.NewReplacer(`\\`, `\\`, `\Z`, `\z`).Replace(pattern))
 	if err != nil {
-		return rewrite{}, fmt.Errorf("%w; write the pattern in RE2 syntax, which has no lookaround or backreferences", err)
+		return rewriteRule{}, fmt.Errorf("%w; write the pattern in RE2 syntax, which has no lookaround or backreferences", err)
 	}
 	if strings.Contains(replacement, "$") {
-		return rewrite{}, errors.New(`a host cannot hold '$'; refer to a group as \1 or \g<name>`)
+		return rewriteRule{}, errors.New(`a host cannot hold '$'; refer to a group as \1 or \g<name>`)
 	}
-	replacement = escape.ReplaceAllStringFunc(replacement, func(reference string) string {
-		match := escape.FindStringSubmatch(reference)
+	replacement = groupReference.ReplaceAllStringFunc(replacement, func(reference string) string {
+		match := groupReference.FindStringSubmatch(reference)
 		group := match[1] + match[2]
-		index, notNumber := strconv.Atoi(group)
-		if notNumber != nil {
+		index, parseErr := strconv.Atoi(group)
+		if parseErr != nil {
 			index = compiled.SubexpIndex(group)
 		}
 		if index < 0 || index > compiled.NumSubexp() {
@@ -38,7 +41,7 @@ func parseRewrite(pattern, replacement string) (rewrite, error) {
 		}
 		return fmt.Sprintf("${%d}", index)
 	})
-	return rewrite{compiled, replacement}, err
+	return rewriteRule{compiled, replacement}, err
 }
 
 // rewriteHost applies the first rule that matches at the host's start.

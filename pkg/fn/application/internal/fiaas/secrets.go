@@ -15,8 +15,8 @@ import (
 
 const secretsContainer = "fiaas-secrets-init-container"
 
-// secretSource is an init container that fetches secrets. With none, the pod
-// mounts a Kubernetes Secret.
+// secretSource is an init container that fetches secrets. A pod without any such
+// container mounts a Kubernetes Secret instead.
 type secretSource struct {
 	kind                    string
 	parameters, annotations map[string]string
@@ -35,34 +35,37 @@ func (c *config) readSecrets(extensions, inEnvironment field, o *Options) {
 	}
 	slices.SortFunc(c.secrets, func(a, b secretSource) int { return cmp.Compare(a.kind, b.kind) })
 
-	box := extensions.get("strongbox").with("iam_role", "aws_region", "groups")
-	role, region, groups := box.get("iam_role").text(""), box.get("aws_region").text("eu-west-1"), box.get("groups").words()
-	switch hasGroups := box.get("groups").given(); {
+	strongbox := extensions.get("strongbox").withKeys("iam_role", "aws_region", "groups")
+	role := strongbox.get("iam_role").text("")
+	region := strongbox.get("aws_region").text("eu-west-1")
+	groups := strongbox.get("groups").looseTexts()
+	switch hasGroups := strongbox.get("groups").given(); {
 	case role == "" && !hasGroups:
 	case role == "" || !hasGroups:
-		box.warnf("strongbox is ignored without both iam_role and groups; add the other")
+		strongbox.warnf("strongbox is ignored without both iam_role and groups; add the other")
 	case len(c.secrets) > 0:
-		box.warnf("strongbox is ignored beside extensions.secrets; list it there as a type, or remove it")
+		strongbox.warnf("strongbox is ignored beside extensions.secrets; list it there as a type, or remove it")
 	case o.secretImages["strongbox"] == "":
-		box.warnf("strongbox is ignored, as the platform has no image for it; set strongbox-init-container-image under the Platform's spec.application")
+		strongbox.warnf("strongbox is ignored, as the platform has no image for it; set strongbox-init-container-image under the Platform's spec.application")
 	default:
 		c.secrets = []secretSource{{
-			"strongbox",
-			map[string]string{"AWS_REGION": region, "SECRET_GROUPS": strings.Join(groups, ",")},
-			map[string]string{"iam.amazonaws.com/role": role},
+			kind:        "strongbox",
+			parameters:  map[string]string{"AWS_REGION": region, "SECRET_GROUPS": strings.Join(groups, ",")},
+			annotations: map[string]string{"iam.amazonaws.com/role": role},
 		}}
 	}
 	if len(c.secrets) == 0 {
 		c.secrets = o.defaultSecrets()
 	}
-	if c.secretsInEnv = inEnvironment.flag(false); c.secretsInEnv && len(c.secrets) > 0 {
+	c.secretsInEnv = inEnvironment.boolean(false)
+	if c.secretsInEnv && len(c.secrets) > 0 {
 		c.secretsInEnv = false
 		inEnvironment.warnf("secrets_in_environment is ignored, as an init container fetches the secrets; read them from %s", secretsPath)
 	}
 }
 
 func readSecretSource(f field, earlier []secretSource, o *Options) secretSource {
-	f.with("parameters", "annotations")
+	f.withKeys("parameters", "annotations")
 	if o.secretImages[f.name] == "" {
 		f.errorf("the platform has no secrets of type %s; add it to secret-init-containers under the Platform's spec.application (%s)", f.name, names.Choices(f.name, sortedKeys(o.secretImages)))
 	}
@@ -71,7 +74,7 @@ func readSecretSource(f field, earlier []secretSource, o *Options) secretSource 
 			f.get(key).errorf("%s is required; write %s: {} for none", key, key)
 		}
 	}
-	parameters := f.get("parameters").table(func(entry field) string {
+	parameters := f.get("parameters").stringMap(func(entry field) string {
 		entry.check("variable name", entry.name, validation.IsRelaxedEnvVarName)
 		return entry.text("")
 	})
@@ -79,18 +82,20 @@ func readSecretSource(f field, earlier []secretSource, o *Options) secretSource 
 		delete(parameters, "K8S_DEPLOYMENT")
 		f.get("parameters").get("K8S_DEPLOYMENT").warnf("K8S_DEPLOYMENT is always the application's name; remove it")
 	}
-	return secretSource{f.name, parameters, f.get("annotations").table(func(entry field) string {
+	annotations := f.get("annotations").stringMap(func(entry field) string {
 		value := readAnnotation(entry)
 		for _, other := range earlier {
-			if theirs, ok := other.annotations[entry.name]; ok && theirs != value {
+			if otherValue, ok := other.annotations[entry.name]; ok && otherValue != value {
 				entry.errorf("the type %s gives the pod another value for %s; make them agree", other.kind, entry.name)
 			}
 		}
 		return value
-	})}
+	})
+	return secretSource{f.name, parameters, annotations}
 }
 
-// initContainers all write to one volume. The first has FIAAS's name, and the others a number too.
+// initContainers returns a container for each source of secrets. They all write to
+// one volume. The first has the name that FIAAS gives it, and the others add a number.
 func (a *app) initContainers() *yaml.Node {
 	containers := node.Seq()
 	for i, source := range a.secrets {
@@ -99,16 +104,16 @@ func (a *app) initContainers() *yaml.Node {
 			name += "-" + strconv.Itoa(i)
 		}
 		env := namedValues(source.parameters)
-		push(env, namedValue("K8S_DEPLOYMENT", a.name))
-		push(containers, a.secured(node.Map(
+		appendItems(env, namedValue("K8S_DEPLOYMENT", a.name))
+		appendItems(containers, a.withSecurityContext(node.Map(
 			"name", name, "image", a.options.secretImages[source.kind], "imagePullPolicy", "IfNotPresent",
 			"env", env,
-			"envFrom", node.Seq(node.Map("configMapRef", optional(secretsContainer))),
+			"envFrom", node.Seq(node.Map("configMapRef", optionalRef(secretsContainer))),
 			"volumeMounts", node.Seq(
-				writable(a.name+"-secret", secretsPath),
-				readOnly(secretsContainer+"-config", "/var/run/config/"+secretsContainer+"/"),
-				readOnly(a.name+"-config", configPath),
-				writable("tmp", "/tmp")))))
+				writableMount(a.name+"-secret", secretsPath),
+				readOnlyMount(secretsContainer+"-config", "/var/run/config/"+secretsContainer+"/"),
+				readOnlyMount(a.name+"-config", configPath),
+				writableMount("tmp", "/tmp")))))
 	}
 	return containers
 }
