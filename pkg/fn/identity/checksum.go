@@ -20,7 +20,7 @@ func (d *dex) checksum(configuration string, theme, pod *yaml.Node) string {
 	parts := []*yaml.Node{node.String(configuration)}
 	sources := []*yaml.Node{theme}
 	for _, r := range kube.References(node.Get(pod, "containers")) {
-		sources = append(sources, d.secret(r.Name))
+		sources = append(sources, d.findSecret(r.Name))
 	}
 	for _, source := range sources {
 		for _, field := range []string{"data", "binaryData", "stringData", "spec"} {
@@ -32,40 +32,46 @@ func (d *dex) checksum(configuration string, theme, pod *yaml.Node) string {
 	return node.Hash(parts...)
 }
 
-// secret returns the Secret or ExternalSecret of a name, or nil if it is not Keelson's to deploy.
-func (d *dex) secret(name string) *yaml.Node {
+// findSecret returns the Secret or ExternalSecret with that name, or nil if Keelson does not deploy it.
+func (d *dex) findSecret(name string) *yaml.Node {
 	if i := slices.IndexFunc(d.credentials, func(n *yaml.Node) bool { return kube.Identify(n).Name == name }); i >= 0 {
 		return d.credentials[i]
 	}
-	return cmp.Or(d.neighbour(name), d.requested(name))
+	return cmp.Or(d.renderedSecret(name), d.requestedSecret(name))
 }
 
-// neighbour returns a Secret that has been rendered for Dex's namespace, or nil.
-func (d *dex) neighbour(name string) *yaml.Node {
+// renderedSecret returns a Secret that has already been rendered for Dex's namespace, or nil.
+func (d *dex) renderedSecret(name string) *yaml.Node {
 	for _, o := range d.Objects {
-		if id := kube.Identify(o.Node); id.Is("", "Secret") && id.Name == name && d.isBeside(o, id.Namespace) {
+		if id := kube.Identify(o.Node); id.Is("", "Secret") && id.Name == name && d.isDeployedWithDex(o, id.Namespace) {
 			return o.Node
 		}
 	}
 	return nil
 }
 
-// requested returns what the function credentials, which runs later, will make of that name, or nil.
-func (d *dex) requested(name string) *yaml.Node {
+// requestedSecret predicts the Secret or ExternalSecret with that name which the
+// credentials function will make when it runs later. It returns nil if there is none.
+func (d *dex) requestedSecret(name string) *yaml.Node {
 	environment := d.environment()
+	if environment == nil {
+		return nil
+	}
 	for _, o := range d.Objects {
-		if environment == nil || o.Place != d.source.Place || o.Request == nil || o.Request.Function != "credentials" || o.Request.Index >= len(environment.Resources) {
+		requestsCredential := o.Request != nil && o.Request.Function == "credentials"
+		if !requestsCredential || o.Place != d.source.Place || o.Request.Index >= len(environment.Resources) {
 			continue
 		}
 		r := environment.Resources[o.Request.Index]
-		quiet := &krm.Unit{Config: d.Config, Lock: d.Lock, Shared: d.Shared} // the findings are that function's to report
-		template := manifest.NewFiller(quiet, r, o.Place).Render(api.Origin{}, r.Spec.Template)
+		// The scratch unit's findings are dropped, because the credentials function reports them.
+		scratch := &krm.Unit{Config: d.Config, Lock: d.Lock, Shared: d.Shared}
+		template := manifest.NewFiller(scratch, r, o.Place).Render(api.Origin{}, r.Spec.Template)
 		kind, account := node.Text(template, "data", "type"), node.Text(template, "data", "account")
-		made := names.Clean(kind + "-" + account)
+		secretName := names.Clean(kind + "-" + account)
 		if kind == "generic" {
-			made = cmp.Or(node.Text(template, "metadata", "name"), made)
+			secretName = cmp.Or(node.Text(template, "metadata", "name"), secretName)
 		}
-		if made != name || !d.isBeside(o, node.Text(template, "metadata", "namespace")) {
+		if secretName != name || !d.isDeployedWithDex(o, node.Text(template, "metadata", "namespace")) {
 			continue
 		}
 		if sources := secret.Closest(d.Shared, account, secret.Inherited(d.Unit, o.Place)); len(sources) == 1 {
@@ -75,7 +81,9 @@ func (d *dex) requested(name string) *yaml.Node {
 	return nil
 }
 
-func (d *dex) isBeside(o *krm.Object, namespace string) bool {
+// isDeployedWithDex reports whether o, which names the given namespace, goes to the
+// same place and namespace as Dex. A withheld object counts only if Dex is withheld too.
+func (d *dex) isDeployedWithDex(o *krm.Object, namespace string) bool {
 	deployed := o.Withheld == "" || d.source.Withheld != ""
 	return deployed && o.Place == d.source.Place && cmp.Or(namespace, d.defaultNamespace()) == d.namespace
 }

@@ -16,31 +16,34 @@ import (
 const (
 	configFolder         = "/etc/dex/cfg"
 	configFile           = "dexConfig.yaml"
-	port                 = 5556
+	dexPort              = 5556
 	clientSecretVariable = "DEX_CLIENT_SECRET"
 )
 
-// configuration returns the text of Dex's file. It leaves out what is not set,
-// since Dex refuses some zero values.
+// configuration returns the text of Dex's configuration file. It leaves out the
+// settings that are not given, since Dex refuses some zero values.
 func (d *dex) configuration(themed bool) string {
-	i := &d.identity
+	identity := &d.identity
 	config := node.Map(
-		"issuer", i.IssuerURL,
-		"web", node.Map("http", fmt.Sprintf("0.0.0.0:%d", port)),
-		"frontend", node.Map("issuer", cmp.Or(i.WebConfig.Title, d.prefix), "logoURL", cmp.Or(i.WebConfig.Theme.LogoURL, "theme/logo.png")),
-		"oauth2", node.Map("skipApprovalScreen", true, "alwaysShowLoginScreen", i.AlwaysShowLoginScreen),
+		"issuer", identity.IssuerURL,
+		"web", node.Map("http", fmt.Sprintf("0.0.0.0:%d", dexPort)),
+		"frontend", node.Map(
+			"issuer", cmp.Or(identity.WebConfig.Title, d.prefix),
+			"logoURL", cmp.Or(identity.WebConfig.Theme.LogoURL, "theme/logo.png")),
+		"oauth2", node.Map("skipApprovalScreen", true, "alwaysShowLoginScreen", identity.AlwaysShowLoginScreen),
 		"staticClients", node.Seq(d.client()),
 		"storage", d.storage(),
 		"connectors", d.connectors(),
 		"enablePasswordDB", false)
 	if themed {
 		// Without dir, Dex serves the files that are built into it.
-		setText(config, webFolder, "frontend", "dir")
-		setText(config, themeName, "frontend", "theme")
+		setUnlessEmpty(config, webFolder, "frontend", "dir")
+		setUnlessEmpty(config, themeName, "frontend", "theme")
 	}
-	setText(config, d.duration("idTokensExpiration", i.IDTokensExpiration), "expiry", "idTokens")
-	setText(config, d.duration("signingKeysExpiration", i.SigningKeysExpiration), "expiry", "signingKeys")
-	// By way of its value, so that the source's comments and key order restart no pod.
+	setUnlessEmpty(config, d.duration("idTokensExpiration", identity.IDTokensExpiration), "expiry", "idTokens")
+	setUnlessEmpty(config, d.duration("signingKeysExpiration", identity.SigningKeysExpiration), "expiry", "signingKeys")
+	// The round trip through Go values drops the source's comments and key order,
+	// which would otherwise change the checksum and restart the pods.
 	text, err := node.Encode(node.From(node.Value(config)))
 	if err != nil {
 		d.Errorf(d.config.Origin, "Dex's configuration cannot be written: %v", err)
@@ -58,15 +61,18 @@ func (d *dex) duration(field, text string) string {
 func (d *dex) client() *yaml.Node {
 	id := cmp.Or(d.config.ClientID, d.prefix)
 	client := node.Map("id", id, "name", id, "secretEnv", clientSecretVariable)
-	secret := secretField{written{d.config.Origin.At("clientSecret"), d.config.ClientSecret}, "client", "secret", d.name() + "-client"}
-	if !d.feed(clientSecretVariable, secret) {
-		d.setFromSecret(clientSecretVariable, secret.fallback, clientSecretVariable)
+	clientSecret := secretField{
+		located: located{d.config.Origin.At("clientSecret"), d.config.ClientSecret},
+		owner:   "client", key: "secret", defaultSecret: d.name() + "-client",
+	}
+	if !d.setSecretVariable(clientSecretVariable, clientSecret) {
+		d.setFromSecret(clientSecretVariable, clientSecret.defaultSecret, clientSecretVariable)
 	}
 	at := d.identity.Origin.At("oidcRedirectUris")
 	var uris []*yaml.Node
 	for i, uri := range d.identity.RedirectURIs {
 		if uri == "" {
-			continue // a template's way to leave one out
+			continue // a template leaves out a URI by rendering it empty
 		}
 		d.parseURL(at.Item(i), uri)
 		uris = append(uris, node.String(uri))
@@ -74,12 +80,12 @@ func (d *dex) client() *yaml.Node {
 	if len(uris) == 0 {
 		d.Warnf(at, "without a redirect URI no login can finish; list the application's callback here")
 	} else {
-		node.Set(client, list(uris), "redirectURIs")
+		node.Set(client, listOf(uris), "redirectURIs")
 	}
 	return client
 }
 
-// readIssuer leaves the issuer nil after an error.
+// readIssuer sets d.issuer, which stays nil after an error.
 func (d *dex) readIssuer() {
 	at := d.identity.Origin.At("identityIssuerURL")
 	switch issuer := d.parseURL(at, d.identity.IssuerURL); {
@@ -91,7 +97,7 @@ func (d *dex) readIssuer() {
 	}
 }
 
-// parseURL returns nil after an error, which does not repeat the URL: it may hold a password.
+// parseURL returns nil after an error. The messages do not quote the URL, as it may hold a password.
 func (d *dex) parseURL(at api.Origin, text string) *url.URL {
 	switch parsed, err := url.Parse(text); {
 	case strings.Contains(text, "{{"):

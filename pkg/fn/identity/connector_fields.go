@@ -12,24 +12,26 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Dex reads field names in any case.
 var (
-	secretName    = regexp.MustCompile(`(?i)(secret|password|bindpw)$`)
-	variable      = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	loginInURL    = regexp.MustCompile(`^\w+://[^/@]*:[^/@$][^/@]*@`)
-	referenceKeys = []string{"credential", "secretKeyRef", "valueFrom", "valueEncrypted"}
+	// secretFieldName ignores case, as Dex does when it reads field names.
+	secretFieldName = regexp.MustCompile(`(?i)(secret|password|bindpw)$`)
+	validVariable   = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	loginInURL      = regexp.MustCompile(`^\w+://[^/@]*:[^/@$][^/@]*@`)
+	referenceKeys   = []string{"credential", "secretKeyRef", "valueFrom", "valueEncrypted"}
 )
 
-// resolve replaces each reference below a connector's field by a variable, and
-// gives the pod every variable that Dex will expand there.
-func (d *dex) resolve(c *connector, field written, path []string) {
-	fallback, name := d.name()+"-connectors", ""
+// replaceSecrets walks a connector's config from field down, and replaces each
+// secret by a variable. It gives the pod every variable that Dex will expand there.
+// path leads from the connector's config to field.
+func (d *dex) replaceSecrets(c *connector, field located, path []string) {
+	name := ""
 	if len(path) > 0 {
 		name = path[len(path)-1]
 	}
+	asSecret := secretField{located: field, owner: c.ID, key: name, defaultSecret: d.name() + "-connectors"}
 	text := node.Text(field.value)
 	isReference := slices.ContainsFunc(referenceKeys, func(key string) bool { return node.Get(field.value, key) != nil })
-	isSecret := secretName.MatchString(name) && field.value.Tag != yaml.NodeTagBool
+	isSecret := secretFieldName.MatchString(name) && field.value.Tag != yaml.NodeTagBool
 	switch {
 	case name != "" && (isReference || isSecret && !wholeVariable.MatchString(text)):
 		base := variableName(append([]string{"connector", c.ID}, path...)...)
@@ -38,31 +40,31 @@ func (d *dex) resolve(c *connector, field written, path []string) {
 			unique = base + "_" + strconv.Itoa(i)
 		}
 		value := ""
-		if d.feed(unique, secretField{field, c.ID, name, fallback}) {
+		if d.setSecretVariable(unique, asSecret) {
 			value = "$" + unique
 		}
 		*field.value = *node.String(value)
 	case loginInURL.MatchString(text):
-		d.Errorf(field.at, "the password in this URL would be written to git in the clear; %s", d.sealAdvice(secretField{field, c.ID, name, fallback}))
+		d.Errorf(field.at, "the password in this URL would be written to git in the clear; %s", d.sealAdvice(asSecret))
 	case field.value.Kind == yaml.ScalarNode:
 		for _, used := range variablesIn(text) {
-			if !variable.MatchString(used) {
-				d.Errorf(field.at, "Dex takes $%s as a variable, and would drop it; to keep the $, %s", used, d.sealAdvice(secretField{field, c.ID, name, fallback}))
+			if !validVariable.MatchString(used) {
+				d.Errorf(field.at, "Dex takes $%s as a variable, and would drop it; to keep the $, %s", used, d.sealAdvice(asSecret))
 			} else if !d.hasVariable(used) {
-				d.setFromSecret(used, fallback, used)
+				d.setFromSecret(used, asSecret.defaultSecret, used)
 			}
 		}
 	default:
 		for key := range node.Fields(field.value) {
-			d.resolve(c, field.get(key.Value), append(slices.Clone(path), key.Value))
+			d.replaceSecrets(c, field.get(key.Value), append(slices.Clone(path), key.Value))
 		}
 		for i, item := range node.Items(field.value) {
-			d.resolve(c, written{field.at.Item(i), item}, append(slices.Clone(path), strconv.Itoa(i)))
+			d.replaceSecrets(c, located{field.at.Item(i), item}, append(slices.Clone(path), strconv.Itoa(i)))
 		}
 	}
 }
 
-// variablesIn finds them as Dex does.
+// variablesIn returns the names of the variables in text. It uses os.Expand, as Dex does.
 func variablesIn(text string) []string {
 	var found []string
 	os.Expand(text, func(name string) string {
@@ -72,9 +74,9 @@ func variablesIn(text string) []string {
 	return found
 }
 
-// shapes holds the fields that have one type in every connector that has them.
-// Dex does not start if it is another.
-var shapes = []struct {
+// fieldTypes lists the fields that have the same type in every connector that has
+// them. Dex does not start if such a field has a value of another type.
+var fieldTypes = []struct {
 	tag, advice string
 	fields      []string
 }{
@@ -91,12 +93,12 @@ var shapes = []struct {
 	{yaml.NodeTagMap, "a mapping of fields here", []string{"userSearch", "groupSearch", "claimMapping"}},
 }
 
-func (d *dex) checkShapes(config written) {
+func (d *dex) checkFieldTypes(config located) {
 	for key, value := range node.Fields(config.value) {
-		for _, shape := range shapes {
-			listed := slices.ContainsFunc(shape.fields, func(field string) bool { return strings.EqualFold(field, key.Value) })
-			if listed && !node.IsNull(value) && value.ShortTag() != shape.tag {
-				d.Errorf(config.at.At(key.Value), "Dex takes only %s", shape.advice)
+		for _, fieldType := range fieldTypes {
+			listed := slices.ContainsFunc(fieldType.fields, func(field string) bool { return strings.EqualFold(field, key.Value) })
+			if listed && !node.IsNull(value) && value.ShortTag() != fieldType.tag {
+				d.Errorf(config.at.At(key.Value), "Dex takes only %s", fieldType.advice)
 			}
 		}
 	}

@@ -14,14 +14,14 @@ import (
 )
 
 var (
-	// redirecting are the types of connector that send the browser back to Dex's callback.
-	redirecting = []string{
+	// redirectingTypes are the types of connector that send the browser back to Dex's callback.
+	redirectingTypes = []string{
 		"oidc", "oauth", "saml", "samlExperimental", "github", "gitlab", "gitea", "google", "microsoft", "linkedin", "bitbucket-cloud", "openshift",
 	}
-	connectorTypes = slices.Concat(redirecting, []string{"ldap", "keystone", "authproxy", "atlassian-crowd", "mockCallback", "mockPassword"})
+	connectorTypes = slices.Concat(redirectingTypes, []string{"ldap", "keystone", "authproxy", "atlassian-crowd", "mockCallback", "mockPassword"})
 )
 
-// connectors returns those that the Identity allows, as Dex reads them.
+// connectors returns the connectors that the Identity allows, in the form of Dex's configuration.
 func (d *dex) connectors() *yaml.Node {
 	allowed := d.identity.SupportedProviders
 	for i, kind := range allowed {
@@ -30,14 +30,14 @@ func (d *dex) connectors() *yaml.Node {
 	given, ok := d.givenConnectors()
 	var kept []*yaml.Node
 	for i, c := range given {
-		twin := slices.IndexFunc(given[:i], func(other *connector) bool { return other.ID == c.ID })
+		duplicate := slices.IndexFunc(given[:i], func(other *connector) bool { return other.ID == c.ID })
 		switch {
 		case !d.checkType(c.Origin.At("type"), c.Type):
 			ok = false
 		case len(allowed) > 0 && !slices.Contains(allowed, c.Type):
 			d.Warnf(c.Origin.At("type"), "the connector %s is left out, as supportedProviders does not list %s; add it there, or remove the connector", c.ID, c.Type)
-		case twin >= 0:
-			d.Errorf(c.Origin.At("id"), "%q is also the id of the connector at %s; change one", c.ID, given[twin].Origin.Position())
+		case duplicate >= 0:
+			d.Errorf(c.Origin.At("id"), "%q is also the id of the connector at %s; change one", c.ID, given[duplicate].Origin.Position())
 		default:
 			kept = append(kept, node.Map("type", c.Type, "id", c.ID, "name", c.Name, "config", d.connectorConfig(c)))
 		}
@@ -45,7 +45,7 @@ func (d *dex) connectors() *yaml.Node {
 	if ok && len(kept) == 0 {
 		d.Errorf(d.config.Origin.At("dexConnectors"), "no connector is left, so nobody could log in; list one under dexConnectors.value, of a type that supportedProviders allows")
 	}
-	return list(kept)
+	return listOf(kept)
 }
 
 func (d *dex) checkType(at api.Origin, kind string) bool {
@@ -56,9 +56,11 @@ func (d *dex) checkType(at api.Origin, kind string) bool {
 	return known
 }
 
-// givenConnectors reports false after an error.
+// givenConnectors returns the connectors that dexConnectors lists, or that it reads
+// from a Secret. The second result is false after an error.
 func (d *dex) givenConnectors() ([]*connector, bool) {
-	given, at := d.config.Connectors, d.config.Origin.At("dexConnectors")
+	given := d.config.Connectors
+	at := d.config.Origin.At("dexConnectors")
 	const instead = "list the connectors under dexConnectors.value, and seal their secrets with keelson seal"
 	switch {
 	case given.ValueEncrypted != "":
@@ -86,14 +88,14 @@ func (d *dex) givenConnectors() ([]*connector, bool) {
 
 // readSecret returns a value of a Secret that is deployed in the clear beside Dex, or nil.
 func (d *dex) readSecret(ref *secretKey) []byte {
-	secret := d.neighbour(ref.Name)
-	if kube.Encrypted(secret) {
+	rendered := d.renderedSecret(ref.Name)
+	if kube.Encrypted(rendered) {
 		return nil
 	}
-	if text := node.Text(secret, "stringData", ref.Key); text != "" {
+	if text := node.Text(rendered, "stringData", ref.Key); text != "" {
 		return []byte(text)
 	}
-	data, err := base64.StdEncoding.DecodeString(node.Text(secret, "data", ref.Key))
+	data, err := base64.StdEncoding.DecodeString(node.Text(rendered, "data", ref.Key))
 	if err != nil {
 		return nil
 	}
@@ -101,7 +103,7 @@ func (d *dex) readSecret(ref *secretKey) []byte {
 }
 
 func (d *dex) connectorConfig(c *connector) *yaml.Node {
-	config := written{c.Origin.At("config"), node.Copy(c.Config)}
+	config := located{c.Origin.At("config"), node.Copy(c.Config)}
 	if config.value == nil {
 		config.value = node.Map()
 	}
@@ -109,26 +111,26 @@ func (d *dex) connectorConfig(c *connector) *yaml.Node {
 		d.Errorf(config.at, "this must be a mapping of fields")
 		return config.value
 	}
-	d.resolve(c, config, nil)
-	d.checkShapes(config)
-	if d.issuer == nil || !slices.Contains(redirecting, c.Type) {
+	d.replaceSecrets(c, config, nil)
+	d.checkFieldTypes(config)
+	if d.issuer == nil || !slices.Contains(redirectingTypes, c.Type) {
 		return config.value
 	}
 	callback := strings.TrimRight(d.identity.IssuerURL, "/") + "/callback"
 	field := "redirectURI"
 	for key := range node.Fields(config.value) {
-		if strings.EqualFold(key.Value, field) { // as Dex reads it
+		if strings.EqualFold(key.Value, field) { // Dex ignores the case of field names
 			field = key.Value
 		}
 	}
-	switch own := node.Text(config.value, field); {
-	case own == "" || own == callback:
+	switch givenURI := node.Text(config.value, field); {
+	case givenURI == "" || givenURI == callback:
 	case c.Type == "oidc":
 		d.Warnf(config.at.At(field), "this is replaced by Dex's callback, %s; remove it", callback)
 	default:
 		d.Warnf(config.at.At(field), "logins fail unless this is Dex's callback, %s; remove it", callback)
 		return config.value
 	}
-	setText(config.value, callback, field)
+	setUnlessEmpty(config.value, callback, field)
 	return config.value
 }

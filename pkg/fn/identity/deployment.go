@@ -9,12 +9,13 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// dexUser is the image's own. It declares it by name, which runAsNonRoot cannot check.
+// dexUser is the ID of the image's user. The image declares its user by name,
+// which runAsNonRoot cannot check.
 const dexUser = 1001
 
 func (d *dex) selector() *yaml.Node { return node.Map("app", d.name()) }
 
-// deployment takes a nil theme for none.
+// deployment returns Dex's Deployment. theme is the theme's ConfigMap, or nil.
 func (d *dex) deployment(configuration string, theme *yaml.Node) *yaml.Node {
 	volumes := []*yaml.Node{node.Map("name", "config", "secret", node.Map("secretName", d.name()))}
 	mounts := []*yaml.Node{node.Map("name", "config", "mountPath", configFolder)}
@@ -26,16 +27,16 @@ func (d *dex) deployment(configuration string, theme *yaml.Node) *yaml.Node {
 	if !d.account.IsOpenShift() {
 		security = node.Map("runAsUser", dexUser)
 	}
-	apart := node.Map("weight", 2, "podAffinityTerm", node.Map(
+	preferOtherNode := node.Map("weight", 2, "podAffinityTerm", node.Map(
 		"labelSelector", node.Map("matchExpressions", node.Seq(node.Map("key", "app", "operator", "In", "values", node.Seq(d.name())))),
 		"topologyKey", "kubernetes.io/hostname"))
 	pod := node.Map(
-		"affinity", node.Map("podAntiAffinity", node.Map("preferredDuringSchedulingIgnoredDuringExecution", node.Seq(apart))),
+		"affinity", node.Map("podAntiAffinity", node.Map("preferredDuringSchedulingIgnoredDuringExecution", node.Seq(preferOtherNode))),
 		"securityContext", security,
 		"containers", node.Seq(d.container(mounts)),
-		"volumes", list(volumes))
+		"volumes", listOf(volumes))
 	if d.config.Storage.Postgres == nil {
-		setText(pod, d.name(), "serviceAccountName")
+		setUnlessEmpty(pod, d.name(), "serviceAccountName")
 	}
 	kube.AddPullSecret(pod, d.account.Mirror.PullSecret)
 	annotations := node.Map("kots.io/dex-secret-checksum", d.checksum(configuration, theme, pod))
@@ -47,23 +48,26 @@ func (d *dex) deployment(configuration string, theme *yaml.Node) *yaml.Node {
 
 func (d *dex) container(mounts []*yaml.Node) *yaml.Node {
 	proxy := d.account.Proxy
-	for _, v := range [][2]string{{"HTTPS_PROXY", proxy.HTTPSProxy}, {"HTTP_PROXY", proxy.HTTPProxy}, {"NO_PROXY", proxy.NoProxy}} {
-		if !d.hasVariable(v[0]) {
-			d.setVariable(v[0], v[1])
+	for _, variable := range []struct{ name, value string }{
+		{"HTTPS_PROXY", proxy.HTTPSProxy}, {"HTTP_PROXY", proxy.HTTPProxy}, {"NO_PROXY", proxy.NoProxy},
+	} {
+		if !d.hasVariable(variable.name) {
+			d.setVariable(variable.name, variable.value)
 		}
 	}
 	health := func() *yaml.Node {
-		return node.Map("path", path.Join("/", d.issuer.EscapedPath(), "healthz"), "port", port)
+		return node.Map("path", path.Join("/", d.issuer.EscapedPath(), "healthz"), "port", dexPort)
 	}
 	container := node.Map(
 		"name", "dex",
-		// overlay mirrors only artifacts, and only in an environment.
+		// The mirror is applied here, because overlay mirrors only the images of
+		// artifacts, and only within an environment.
 		"image", d.account.Mirror.Image(d.image),
 		"imagePullPolicy", "IfNotPresent",
 		"command", node.Seq("/usr/local/bin/dex", "serve", path.Join(configFolder, configFile)),
-		"ports", node.Seq(node.Map("name", "http", "containerPort", port)),
-		"env", list(d.env),
-		"volumeMounts", list(mounts),
+		"ports", node.Seq(node.Map("name", "http", "containerPort", dexPort)),
+		"env", listOf(d.env),
+		"volumeMounts", listOf(mounts),
 		"resources", node.Map("requests", node.Map("cpu", "100m", "memory", "50Mi")),
 		"livenessProbe", node.Map("httpGet", health()),
 		"readinessProbe", node.Map("httpGet", health(), "initialDelaySeconds", 5, "timeoutSeconds", 1),
@@ -71,7 +75,7 @@ func (d *dex) container(mounts []*yaml.Node) *yaml.Node {
 			"runAsNonRoot", true, "allowPrivilegeEscalation", false,
 			"capabilities", node.Map("drop", node.Seq("ALL")), "seccompProfile", node.Map("type", "RuntimeDefault")))
 	if len(d.envFrom) > 0 {
-		node.Set(container, list(d.envFrom), "envFrom")
+		node.Set(container, listOf(d.envFrom), "envFrom")
 	}
 	return container
 }

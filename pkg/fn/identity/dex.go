@@ -17,28 +17,29 @@ import (
 type dex struct {
 	*krm.Unit
 	source       *krm.Object // the request or the Identity
-	firstFinding int         // those before it are about other things
+	firstFinding int         // the index in Findings of the first finding about this Dex
 
 	prefix, namespace, image string
-	labels                   *yaml.Node // beside KOTS's own
+	labels                   *yaml.Node // the Identity's labels, which every object gets
 	account                  api.Account
 	identity                 identitySpec
 	config                   configSpec
 	rawConfig                *yaml.Node
 	issuer                   *url.URL
 
-	// What reading the specs has found that the pod needs.
+	// Reading the specs collects the pod's variables, and the Secrets or
+	// ExternalSecrets of the credentials that those variables read.
 	env, envFrom []*yaml.Node
 	credentials  []*yaml.Node
 }
 
-func newDex(u *krm.Unit, source *krm.Object, name, namespace written) *dex {
+func newDex(u *krm.Unit, source *krm.Object, name, namespace located) *dex {
 	d := &dex{
 		Unit: u, source: source, firstFinding: len(u.Findings), prefix: node.Text(name.value),
 		image: defaultImage, account: u.Shared.Platform.Account(source.Place.Account),
 	}
 	d.namespace = cmp.Or(node.Text(namespace.value), d.defaultNamespace())
-	// A Service's name is the strictest.
+	// Of Dex's objects, the Service has the strictest name: a DNS label that starts with a letter.
 	if !names.IsNamespace(d.name()) || d.name()[0] < 'a' {
 		d.Errorf(name.at, "%q cannot start the names of Dex's objects; use at most 59 lower-case letters, digits and '-', the first a letter", d.prefix)
 	}
@@ -48,7 +49,7 @@ func newDex(u *krm.Unit, source *krm.Object, name, namespace written) *dex {
 	return d
 }
 
-// defaultNamespace returns the one for an object that names none.
+// defaultNamespace returns the namespace of an object that does not name its own.
 func (d *dex) defaultNamespace() string {
 	if e := d.environment(); e != nil && e.Namespace != "" {
 		return e.Namespace
@@ -56,7 +57,7 @@ func (d *dex) defaultNamespace() string {
 	return "default"
 }
 
-// environment is nil outside any.
+// environment returns Dex's environment, or nil if Dex is standalone.
 func (d *dex) environment() *api.Environment {
 	if d.Config == nil {
 		return nil
@@ -67,12 +68,12 @@ func (d *dex) environment() *api.Environment {
 func (d *dex) name() string { return d.prefix + "-dex" }
 
 func (d *dex) failed() bool {
-	own := d.Findings[d.firstFinding:]
-	return own.Has(api.Error)
+	findings := d.Findings[d.firstFinding:]
+	return findings.Has(api.Error)
 }
 
-// build returns the objects, or none if the specs have an error or turn Dex off.
-func (d *dex) build(identity, config written) []*krm.Object {
+// build returns Dex's objects, or nil if the specs have an error or turn Dex off.
+func (d *dex) build(identity, config located) []*krm.Object {
 	d.rawConfig = config.value
 	d.decode(identity, &d.identity)
 	d.decode(config, &d.config)
@@ -94,10 +95,10 @@ func (d *dex) build(identity, config written) []*krm.Object {
 	if d.failed() {
 		return nil
 	}
-	// It holds no secret, only the names of variables, and so may stand in git.
-	secret := d.object("v1", "Secret", d.name(), "stringData", node.Map(configFile, configuration))
+	// The configuration names variables but holds no secret value, so it may be written to git.
+	configSecret := d.object("v1", "Secret", d.name(), "stringData", node.Map(configFile, configuration))
 	var objects []*krm.Object
-	for _, n := range slices.Concat(d.rbac(), d.credentials, []*yaml.Node{secret, theme, d.deployment(configuration, theme)}, exposed) {
+	for _, n := range slices.Concat(d.rbac(), d.credentials, []*yaml.Node{configSecret, theme, d.deployment(configuration, theme)}, exposed) {
 		if n != nil {
 			objects = append(objects, d.source.With(n))
 		}
@@ -105,9 +106,9 @@ func (d *dex) build(identity, config written) []*krm.Object {
 	return objects
 }
 
-func (d *dex) decode(spec written, target any) {
+func (d *dex) decode(spec located, target any) {
 	if node.IsNull(spec.value) {
-		spec.value = node.Map() // so that what is required is reported
+		spec.value = node.Map() // so that decoding reports the required fields as missing
 	}
 	spec.at.DecodeInherited(spec.value, target, &d.Findings)
 }
@@ -120,19 +121,19 @@ func (d *dex) metadata(name string) *yaml.Node {
 	return node.Map("name", name, "namespace", d.namespace, "labels", labels)
 }
 
-// object returns one with further fields, given as for node.Map.
+// object returns an object with Dex's metadata. fields alternates keys and values, as for node.Map.
 func (d *dex) object(apiVersion, kind, name string, fields ...any) *yaml.Node {
 	return node.Map(append([]any{"apiVersion", apiVersion, "kind", kind, "metadata", d.metadata(name)}, fields...)...)
 }
 
-// setText sets a field unless its value is empty.
-func setText(n *yaml.Node, value string, path ...string) {
+// setUnlessEmpty sets the field at a path to a string, unless the string is empty.
+func setUnlessEmpty(n *yaml.Node, value string, path ...string) {
 	if value != "" {
 		node.Set(n, node.String(value), path...)
 	}
 }
 
-func list(items []*yaml.Node) *yaml.Node {
+func listOf(items []*yaml.Node) *yaml.Node {
 	n := node.Seq()
 	n.Content = items
 	return n

@@ -8,17 +8,17 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// group is what an Identity and its IdentityConfig have in common.
-type group struct {
+// pairingKey is what an Identity and an IdentityConfig must have in common to be a pair.
+type pairingKey struct {
 	place                 krm.Place
 	withheld              krm.Withheld
 	path, namespace, name string
 }
 
-// groups returns the groups that an object is in, from the narrowest to the widest.
-func groups(o *krm.Object) []group {
+// pairingKeys returns an object's keys, from the strictest to the loosest.
+func pairingKeys(o *krm.Object) []pairingKey {
 	id, file := kube.Identify(o.Node), o.Origin.File
-	all := []group{
+	keys := []pairingKey{
 		{path: path.Dir(file), namespace: id.Namespace, name: id.Name},
 		{path: path.Dir(file), name: id.Name},
 		{path: file},
@@ -26,27 +26,29 @@ func groups(o *krm.Object) []group {
 		{name: id.Name},
 		{},
 	}
-	for i := range all {
-		all[i].place, all[i].withheld = o.Place, o.Withheld
+	for i := range keys {
+		keys[i].place = o.Place
+		keys[i].withheld = o.Withheld
 	}
-	return all
+	return keys
 }
 
-// pair returns the IdentityConfig of each Identity, and reports those that have no partner.
-func pair(u *krm.Unit) map[*krm.Object]*krm.Object {
-	var single []*krm.Object
+// pairIdentities returns the IdentityConfig of each Identity, and reports the objects
+// that are left over. Two objects pair up at the strictest key that they alone share.
+func pairIdentities(u *krm.Unit) map[*krm.Object]*krm.Object {
+	var unpaired []*krm.Object
 	for _, o := range u.Objects {
 		if kube.FunctionFor(o.Node) == "identity" {
-			single = append(single, o)
+			unpaired = append(unpaired, o)
 		}
 	}
-	if len(single) == 0 {
+	if len(unpaired) == 0 {
 		return nil
 	}
-	members := func(o *krm.Object, width int) (identities, configs []*krm.Object) {
-		for _, other := range single {
+	candidates := func(o *krm.Object, level int) (identities, configs []*krm.Object) {
+		for _, other := range unpaired {
 			switch {
-			case groups(other)[width] != groups(o)[width]:
+			case pairingKeys(other)[level] != pairingKeys(o)[level]:
 			case kube.Identify(other.Node).Kind == "Identity":
 				identities = append(identities, other)
 			default:
@@ -55,17 +57,18 @@ func pair(u *krm.Unit) map[*krm.Object]*krm.Object {
 		}
 		return identities, configs
 	}
-	pairs, widest := map[*krm.Object]*krm.Object{}, len(groups(single[0]))-1
-	for width := range widest + 1 {
-		for _, o := range slices.Clone(single) {
-			if identities, configs := members(o, width); len(identities) == 1 && len(configs) == 1 {
+	pairs := map[*krm.Object]*krm.Object{}
+	loosest := len(pairingKeys(unpaired[0])) - 1
+	for level := range loosest + 1 {
+		for _, o := range slices.Clone(unpaired) {
+			if identities, configs := candidates(o, level); len(identities) == 1 && len(configs) == 1 {
 				pairs[identities[0]] = configs[0]
-				single = slices.DeleteFunc(single, func(o *krm.Object) bool { return o == identities[0] || o == configs[0] })
+				unpaired = slices.DeleteFunc(unpaired, func(o *krm.Object) bool { return o == identities[0] || o == configs[0] })
 			}
 		}
 	}
-	for _, o := range single {
-		switch identities, configs := members(o, widest); {
+	for _, o := range unpaired {
+		switch identities, configs := candidates(o, loosest); {
 		case len(configs) == 0:
 			u.Warnf(o.Origin, "this Identity has no IdentityConfig, so no Dex is made; put one in its folder")
 		case len(identities) == 0:

@@ -14,17 +14,18 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/secret"
 )
 
-// secretField is a field whose value must reach Dex without standing in git.
+// secretField is a field whose value must reach Dex without being written to git.
 type secretField struct {
-	written
-	// owner and key name the credential that an error proposes.
+	located
+	// owner and key make up the credential that an error message suggests sealing.
 	owner, key string
-	// fallback is the Secret in which $VAR is a key.
-	fallback string
+	// defaultSecret is the Secret whose key VAR is read if the field says $VAR.
+	defaultSecret string
 }
 
-// reference is such a field's mapping. Value and ValueEncrypted are KOTS's.
-type reference struct {
+// secretSpec is a secretField that is written as a mapping. Value and
+// ValueEncrypted are the forms that KOTS uses.
+type secretSpec struct {
 	Credential     string     `yaml:"credential"`
 	Key            string     `yaml:"key"`
 	SecretKeyRef   *secretKey `yaml:"secretKeyRef"`
@@ -34,19 +35,23 @@ type reference struct {
 }
 
 var (
-	// Only capitals, so that fewer passwords that start with $ pass as a variable.
+	// wholeVariable matches a value that is only $VAR or ${VAR}. The first form must be
+	// in capitals, so that fewer passwords that start with $ pass as a variable.
 	wholeVariable = regexp.MustCompile(`^\$(?:([A-Z_][A-Z0-9_]*)|\{([A-Za-z_]\w*)\})$`)
 	secretKeyName = regexp.MustCompile(`^[-._a-zA-Z0-9]+$`)
 )
 
-// feed gives the pod a variable with the field's value. It reports whether the field is set.
-func (d *dex) feed(variable string, field secretField) bool {
-	r := reference{Value: node.Text(field.value)}
+// setSecretVariable gives the pod a variable that reads the field's value from a
+// Secret. It returns false if the field is not set, and true even after an error.
+func (d *dex) setSecretVariable(variable string, field secretField) bool {
+	r := secretSpec{Value: node.Text(field.value)}
 	if !node.IsNull(field.value) && field.value.Kind != yaml.ScalarNode {
 		field.at.DecodeInherited(field.value, &r, &d.Findings)
 	}
 	forms := []bool{r.Credential != "", r.SecretKeyRef != nil, r.ValueFrom != nil, r.Value != ""}
-	given := len(slices.DeleteFunc(forms, func(set bool) bool { return !set }))
+	formCount := len(slices.DeleteFunc(forms, func(set bool) bool { return !set }))
+	hasEntries := node.IsMap(field.value) && len(field.value.Content) > 0
+	hasKOTSKey := node.Get(field.value, "value") != nil || node.Get(field.value, "valueEncrypted") != nil
 	if r.ValueFrom != nil {
 		r.SecretKeyRef = r.ValueFrom.SecretKeyRef
 	}
@@ -55,12 +60,12 @@ func (d *dex) feed(variable string, field secretField) bool {
 		d.Errorf(field.at, "only the KOTS installation that encrypted this can read it; %s", d.sealAdvice(field))
 	case r.Value != "" && match == nil:
 		d.Errorf(field.at, "this secret would be written to git in the clear; %s", d.sealAdvice(field))
-	case given > 1:
+	case formCount > 1:
 		d.Errorf(field.at, "this names more than one source; keep one of credential, secretKeyRef, valueFrom and value")
 	case (r.Credential == "") != (r.Key == ""):
 		d.Errorf(field.at, "credential and key go together; write {credential: NAME, key: KEY}, or {secretKeyRef: {name: NAME, key: KEY}}")
 	case match != nil:
-		d.setFromSecret(variable, field.fallback, match[1]+match[2])
+		d.setFromSecret(variable, field.defaultSecret, match[1]+match[2])
 	case r.Credential != "":
 		d.setFromSecret(variable, d.useCredential(field.at, r.Credential, r.Key), r.Key)
 	case r.SecretKeyRef != nil:
@@ -70,8 +75,8 @@ func (d *dex) feed(variable string, field secretField) bool {
 		}
 		d.checkKey(ref.Origin.At("key"), ref.Key)
 		d.setFromSecret(variable, ref.Name, ref.Key)
-	case node.IsMap(field.value) && len(field.value.Content) > 0 && node.Get(field.value, "value") == nil && node.Get(field.value, "valueEncrypted") == nil:
-		// Falling back would hide that the field was not understood.
+	case hasEntries && !hasKOTSKey:
+		// Using the default Secret would hide that the field was not understood.
 		d.Errorf(field.at, "this names no source; %s", d.sealAdvice(field))
 	default:
 		return false
@@ -85,6 +90,7 @@ func (d *dex) checkKey(at api.Origin, key string) {
 	}
 }
 
+// sealAdvice returns the end of an error message, which says how to seal the field's value.
 func (d *dex) sealAdvice(field secretField) string {
 	name := names.Fit(names.Clean(d.prefix+"-"+field.owner), names.MaxLabel)
 	scope := "--recipient AGE_KEY"
@@ -95,7 +101,8 @@ func (d *dex) sealAdvice(field secretField) string {
 		" --from-env " + field.key + "=" + variableName(field.owner, field.key)
 }
 
-// useCredential returns the name of a credential's Secret, which it makes on first use.
+// useCredential returns the name of a credential's Secret, and adds that Secret to
+// Dex's objects on first use. It returns "" if the credential cannot be found.
 func (d *dex) useCredential(at api.Origin, name, key string) string {
 	d.checkKey(at.At("key"), key)
 	if !names.IsLabel(name) {
@@ -108,15 +115,15 @@ func (d *dex) useCredential(at api.Origin, name, key string) string {
 	}
 	sources := secret.StandIns()
 	if d.source.Withheld == "" {
-		source, ok := secret.Choose(d.Unit, at.At("credential"), name, d.source.Place, d.keysOf(name, key)...)
+		source, ok := secret.Choose(d.Unit, at.At("credential"), name, d.source.Place, d.keysReadFrom(name, key)...)
 		if !ok {
 			return ""
 		}
 		source.CheckRecipients(d.Unit, at.At("credential"), d.source.Place.Account)
 		if sealed := source.Sealed; sealed != nil && node.Get(sealed.Data, key) == nil {
 			var keys []string
-			for k := range node.Fields(sealed.Data) {
-				keys = append(keys, k.Value)
+			for sealedKey := range node.Fields(sealed.Data) {
+				keys = append(keys, sealedKey.Value)
 			}
 			d.Errorf(at.At("key"), "%s has no key %q; seal it along with the others, or %s", sealed.Origin.File, key, names.Choices(key, keys))
 		}
@@ -130,8 +137,9 @@ func (d *dex) useCredential(at api.Origin, name, key string) string {
 	return secretName
 }
 
-// keysOf returns all the keys that are read from a credential: sealing one alone would drop the rest.
-func (d *dex) keysOf(name, known string) []string {
+// keysReadFrom returns all the keys that Dex reads from a credential. Advice to
+// seal it must list them all, because sealing one key alone would drop the rest.
+func (d *dex) keysReadFrom(name, known string) []string {
 	keys := []string{known}
 	node.Walk(d.rawConfig, func(_ string, value *yaml.Node) {
 		if key := node.Text(value, "key"); key != "" && node.Text(value, "credential") == name {
@@ -151,13 +159,13 @@ func (d *dex) hasVariable(name string) bool {
 	return slices.ContainsFunc(d.env, func(n *yaml.Node) bool { return node.Text(n, "name") == name })
 }
 
-// setVariable leaves out one that is empty.
+// setVariable gives the pod a variable, unless its value is empty.
 func (d *dex) setVariable(name, value string) {
 	if value != "" {
 		d.env = append(d.env, node.Map("name", name, "value", value))
 	}
 }
 
-func (d *dex) setFromSecret(variable, secret, key string) {
-	d.env = append(d.env, node.Map("name", variable, "valueFrom", node.Map("secretKeyRef", node.Map("name", secret, "key", key))))
+func (d *dex) setFromSecret(variable, secretName, key string) {
+	d.env = append(d.env, node.Map("name", variable, "valueFrom", node.Map("secretKeyRef", node.Map("name", secretName, "key", key))))
 }

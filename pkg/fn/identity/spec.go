@@ -21,6 +21,7 @@ type identitySpec struct {
 		Theme themeSpec `yaml:"theme"`
 	} `yaml:"webConfig"`
 
+	// Dex has no use for these fields; see warnUnused.
 	RequireIdentityProvider bool       `yaml:"requireIdentityProvider"`
 	Roles                   *yaml.Node `yaml:"roles"`
 }
@@ -49,6 +50,7 @@ type configSpec struct {
 	} `yaml:"storage"`
 	Exposure exposureSpec `yaml:"ingressConfig"`
 
+	// Dex has no use for these fields; see warnUnused.
 	IdentityServiceAddress string     `yaml:"identityServiceAddress"`
 	AdminConsoleAddress    string     `yaml:"adminConsoleAddress"`
 	DisablePasswordAuth    bool       `yaml:"disablePasswordAuth"`
@@ -105,20 +107,20 @@ type ingressSpec struct {
 
 // warnUnused reports the fields that KOTS hands to its console or to the application.
 func (d *dex) warnUnused() {
-	i, c := &d.identity, &d.config
+	identity, config := &d.identity, &d.config
 	for _, field := range []struct {
 		at   api.Origin
 		name string
 		set  bool
 	}{
-		{i.Origin, "requireIdentityProvider", i.RequireIdentityProvider},
-		{i.Origin, "roles", len(node.Items(i.Roles)) > 0},
-		{c.Origin, "identityServiceAddress", c.IdentityServiceAddress != ""},
-		{c.Origin, "adminConsoleAddress", c.AdminConsoleAddress != ""},
-		{c.Origin, "disablePasswordAuth", c.DisablePasswordAuth},
-		{c.Origin, "groups", len(node.Items(c.Groups)) > 0},
-		{c.Origin, "caCertPemBase64", c.CACert != ""},
-		{c.Origin, "insecureSkipTLSVerify", c.InsecureSkipTLSVerify},
+		{identity.Origin, "requireIdentityProvider", identity.RequireIdentityProvider},
+		{identity.Origin, "roles", len(node.Items(identity.Roles)) > 0},
+		{config.Origin, "identityServiceAddress", config.IdentityServiceAddress != ""},
+		{config.Origin, "adminConsoleAddress", config.AdminConsoleAddress != ""},
+		{config.Origin, "disablePasswordAuth", config.DisablePasswordAuth},
+		{config.Origin, "groups", len(node.Items(config.Groups)) > 0},
+		{config.Origin, "caCertPemBase64", config.CACert != ""},
+		{config.Origin, "insecureSkipTLSVerify", config.InsecureSkipTLSVerify},
 	} {
 		if field.set {
 			d.Warnf(field.at.At(field.name), "%s has no effect here (it is for KOTS's console or the application, not for Dex); remove it", field.name)

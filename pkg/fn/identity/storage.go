@@ -13,8 +13,8 @@ import (
 
 var sslModes = []string{"disable", "require", "verify-ca", "verify-full"}
 
-// storage returns that part of Dex's configuration. Postgres is reached through
-// the PG variables alone.
+// storage returns the storage section of Dex's configuration. The settings for
+// connecting to Postgres are not in it: they reach Dex as PG* variables.
 func (d *dex) storage() *yaml.Node {
 	p := d.config.Storage.Postgres
 	if p == nil {
@@ -27,10 +27,13 @@ func (d *dex) storage() *yaml.Node {
 	if number, err := strconv.ParseUint(p.Port, 10, 16); p.Port != "" && (err != nil || number == 0) {
 		d.Errorf(p.Origin.At("port"), "%q is not a port; write a number from 1 to 65535", p.Port)
 	}
-	password := secretField{written{p.Origin.At("password"), p.Password}, "postgres", "password", d.name() + "-postgres"}
-	hasPassword := d.feed("PGPASSWORD", password)
+	password := secretField{
+		located: located{p.Origin.At("password"), p.Password},
+		owner:   "postgres", key: "password", defaultSecret: d.name() + "-postgres",
+	}
+	hasPassword := d.setSecretVariable("PGPASSWORD", password)
 	if !hasPassword {
-		d.envFrom = append(d.envFrom, node.Map("secretRef", node.Map("name", password.fallback)))
+		d.envFrom = append(d.envFrom, node.Map("secretRef", node.Map("name", password.defaultSecret)))
 	}
 	for _, setting := range []struct{ field, variable, value string }{
 		{"host", "PGHOST", p.Host}, {"port", "PGPORT", p.Port}, {"database", "PGDATABASE", p.Database}, {"user", "PGUSER", p.User},
@@ -43,7 +46,8 @@ func (d *dex) storage() *yaml.Node {
 	return node.Map("type", "postgres", "config", node.Map("ssl", node.Map("mode", mode)))
 }
 
-// rbac returns what Dex needs to keep its state in custom resources, which it defines itself.
+// rbac returns the objects that let Dex keep its state in custom resources, whose
+// definitions Dex creates itself. With Postgres it needs no such objects.
 func (d *dex) rbac() []*yaml.Node {
 	if d.config.Storage.Postgres != nil {
 		return nil

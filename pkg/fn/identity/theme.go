@@ -17,7 +17,8 @@ const (
 	maxConfigMap = 1 << 20
 )
 
-// Dex's pages load all three files from the theme, and have no fallback.
+// Dex's pages load the style sheet, logo and favicon from the theme, and have no
+// fallback. These stand in for the files that a theme leaves out.
 const (
 	blankPNG   = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII="
 	plainStyle = `.theme-body { background: #f2f2f2; color: #222; font-family: sans-serif; }
@@ -31,7 +32,7 @@ const (
 `
 )
 
-// theme returns the ConfigMap of the theme's files, or nil if it has none.
+// theme returns the ConfigMap of the theme's files, or nil if no file is given.
 func (d *dex) theme() *yaml.Node {
 	t := d.identity.WebConfig.Theme
 	size := 0
@@ -44,7 +45,9 @@ func (d *dex) theme() *yaml.Node {
 		size += len(data)
 		return data
 	}
-	style, logo, favicon := read("styleCssBase64", t.Style), read("logoBase64", t.Logo), read("faviconBase64", t.Favicon)
+	style := read("styleCssBase64", t.Style)
+	logo := read("logoBase64", t.Logo)
+	favicon := read("faviconBase64", t.Favicon)
 	switch {
 	case size == 0:
 		return nil
