@@ -14,21 +14,23 @@ import (
 )
 
 // applyMirror points the images that Keelson has pinned at the account's mirror,
-// and gives the pods that pull from there its secret.
+// and gives the mirror's pull secret to the pods that pull from it.
 func applyMirror(u *krm.Unit, o *krm.Object, environment *api.Environment) {
 	mirror := u.Shared.Platform.Account(o.Place.Account).Mirror
 	if mirror.Registry == "" || o.Verbatim {
 		return
 	}
 	images, _ := versions.Images(u.Lock, environment.Name, environment.Required...)
-	var pairs []string
+	var replacements []string
 	for _, a := range environment.Required {
 		if image := images[a.Reference]; image != "" {
-			// The first pair keeps one that is mirrored already from matching the second.
-			pairs = append(pairs, mirror.Image(image), mirror.Image(image), image, mirror.Image(image))
+			// A mirrored name may contain the original name. Replacing it by itself
+			// keeps an image that is already mirrored from being mirrored twice.
+			mirrored := mirror.Image(image)
+			replacements = append(replacements, mirrored, mirrored, image, mirrored)
 		}
 	}
-	replacer := strings.NewReplacer(pairs...)
+	replacer := strings.NewReplacer(replacements...)
 	node.Scalars(o.Node, func(_ []string, scalar *yaml.Node, isKey bool) {
 		if !isKey && strings.Contains(scalar.Value, "@") {
 			scalar.Value = replacer.Replace(scalar.Value)

@@ -4,8 +4,6 @@ package overlay
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
@@ -16,26 +14,29 @@ import (
 // Run changes the unit's objects in place.
 func Run(_ context.Context, u *krm.Unit) error {
 	scopes := definedScopes(u.Objects)
-	unfinished := map[krm.Place]bool{}
+	unfinished := map[krm.Place]bool{} // the places for which a function has yet to make objects
 	for _, o := range u.Objects {
 		if o.Request != nil {
-			unfinished[o.Place] = unfinished[o.Place] || o.Request.Function != "overlay" && o.Request.Function != "emit"
+			if o.Request.Function != "overlay" && o.Request.Function != "emit" {
+				unfinished[o.Place] = true
+			}
 		} else if environment := u.Config.Environment(o.Place.Environment); environment != nil {
+			// A preview's objects start out in its base's namespace; see baseNamespace.
 			if environment.PreviewOf != nil && kube.Identify(o.Node).Namespace == environment.Namespace {
 				node.Delete(o.Node, "metadata", "namespace")
 			}
-			setNamespace(u, o, home(environment), scopes)
+			setNamespace(u, o, baseNamespace(environment), scopes)
 			setLabels(o)
 		}
 	}
-	// An object that had an error is missing too.
-	complete := !u.Has(api.Error) && !slices.Contains(slices.Collect(maps.Values(unfinished)), true)
+	// After an error, the object that had it may be missing from the unit.
+	complete := !u.Has(api.Error) && len(unfinished) == 0
 	for _, environment := range u.Config.Environments {
 		applyPatches(u, environment, complete && environment.PreviewOf == nil && hasAllJobs(u, environment))
 	}
 	for _, environment := range u.Config.Environments {
 		if environment.PreviewOf != nil {
-			isolate(u, environment)
+			isolatePreview(u, environment)
 		}
 	}
 	for _, o := range u.Objects {
@@ -44,7 +45,8 @@ func Run(_ context.Context, u *krm.Unit) error {
 		}
 	}
 	u.Answer("overlay", func(request *krm.Object, _ *api.Environment) []*krm.Object {
-		// Objects that are still to come would miss this step; emit reports that.
+		// Objects that are still to be made would miss this function. The request
+		// then stays unanswered, which emit reports.
 		if !unfinished[request.Place] {
 			request.Request = &krm.Request{Function: "emit"}
 		}
@@ -53,14 +55,15 @@ func Run(_ context.Context, u *krm.Unit) error {
 	return nil
 }
 
-// definedScopes returns, for the custom kinds that the unit defines, whether
-// they are namespaced. The keys have only a group and a kind.
+// definedScopes says, for each custom kind that the unit has a definition of,
+// whether it is namespaced. The keys have only a group and a kind.
 func definedScopes(objects []*krm.Object) map[kube.ID]bool {
 	scopes := map[kube.ID]bool{}
 	for _, o := range objects {
 		if node.Text(o.Node, "kind") == "CustomResourceDefinition" {
 			spec := node.Get(o.Node, "spec")
-			scopes[kube.ID{Group: node.Text(spec, "group"), Kind: node.Text(spec, "names", "kind")}] = node.Text(spec, "scope") != "Cluster"
+			kind := kube.ID{Group: node.Text(spec, "group"), Kind: node.Text(spec, "names", "kind")}
+			scopes[kind] = node.Text(spec, "scope") != "Cluster"
 		}
 	}
 	return scopes
@@ -78,7 +81,8 @@ func setNamespace(u *krm.Unit, o *krm.Object, namespace string, scopes map[kube.
 			u.Errorf(o.Origin.At("metadata", "namespace"), "Flux needs a namespace, and adding one would break sops' integrity check; add it with sops edit")
 		}
 	case !namespaced:
-		// Kubernetes ignores it, so it must not make one object look like two.
+		// Kubernetes ignores the namespace of a cluster-wide object. Left in, it
+		// could make one object look like two.
 		node.Delete(o.Node, "metadata", "namespace")
 	case id.Namespace == "":
 		node.Set(o.Node, node.String(namespace), "metadata", "namespace")

@@ -12,9 +12,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// applyPatches applies an environment's patches in order. complete says that
-// all of its objects are there, so that a patch that matches none is a mistake.
-func applyPatches(u *krm.Unit, environment *api.Environment, complete bool) {
+// applyPatches applies an environment's patches in order. With mustMatch, a patch
+// that matches no object is an error, so all the objects must have been made.
+func applyPatches(u *krm.Unit, environment *api.Environment, mustMatch bool) {
 	for _, entry := range environment.Patches {
 		if entry.Patch == nil || environment.Retired {
 			continue
@@ -24,7 +24,7 @@ func applyPatches(u *krm.Unit, environment *api.Environment, complete bool) {
 			u.Errorf(entry.Origin, "%v", err)
 		}
 		for _, p := range patches {
-			if !applyPatch(u, environment, entry.Origin, p) && complete {
+			if !applyPatch(u, environment, entry.Origin, p) && mustMatch {
 				u.Errorf(entry.Origin, "this patch (%s) matches nothing in %s; correct its target, or remove it", p, environment.Name)
 			}
 		}
@@ -43,7 +43,7 @@ func applyPatch(u *krm.Unit, environment *api.Environment, at api.Origin, p *pat
 		case err != nil:
 			u.Errorf(at, "patching %s: %v", kube.Identify(o.Node), err)
 		case result == nil:
-			return true
+			return true // the patch deletes the object
 		case o.Verbatim:
 			u.Errorf(at, "this patch matches %s, which is encrypted and must stay as it is; narrow its target", kube.Identify(o.Node))
 		default:
@@ -57,8 +57,9 @@ func applyPatch(u *krm.Unit, environment *api.Environment, at api.Origin, p *pat
 	return matchedAny
 }
 
-// hasAllJobs is false while an environment's Jobs are not even withheld, as they
-// cannot be named before every version is known.
+// hasAllJobs reports whether all of an environment's Jobs are in the unit. A Job's
+// name depends on every version, so while an artifact waits for its first version,
+// the Jobs are not there at all, not even as withheld objects.
 func hasAllJobs(u *krm.Unit, environment *api.Environment) bool {
 	_, waiting := versions.Images(u.Lock, environment.Name, environment.Required...)
 	return len(waiting) == 0 || len(environment.Jobs()) == 0

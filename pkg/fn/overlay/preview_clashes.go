@@ -11,11 +11,11 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// annotationHostname has the names that ExternalDNS points at a Service.
+// annotationHostname lists the DNS names that ExternalDNS points at a Service.
 const annotationHostname = "external-dns.alpha.kubernetes.io/hostname"
 
-// hosts returns those that an object routes. "" stands for all.
-func hosts(object *yaml.Node) (found []string) {
+// routedHosts returns the hosts whose traffic an object takes. "" stands for any host.
+func routedHosts(object *yaml.Node) (found []string) {
 	spec := node.Get(object, "spec")
 	var named []*yaml.Node
 	switch id := kube.Identify(object); {
@@ -28,9 +28,11 @@ func hosts(object *yaml.Node) (found []string) {
 	case id.Is("route.openshift.io", "Route") && node.Text(spec, "host") != "":
 		named = append(named, node.Get(spec, "host"))
 	case id.Is("networking.istio.io", "VirtualService"):
-		named = slices.DeleteFunc(slices.Clone(node.Items(node.Get(spec, "hosts"))), func(n *yaml.Node) bool { return !strings.ContainsAny(n.Value, ".*") })
+		// A short name refers to a Service of the same namespace, so it cannot clash.
+		isShort := func(host *yaml.Node) bool { return !strings.ContainsAny(host.Value, ".*") }
+		named = slices.DeleteFunc(slices.Clone(node.Items(node.Get(spec, "hosts"))), isShort)
 		if len(named) == 0 {
-			return nil // short names are within the namespace
+			return nil
 		}
 	case id.Is("", "Service") && kube.Annotation(object, annotationHostname) != "":
 		return strings.Fields(strings.ReplaceAll(kube.Annotation(object, annotationHostname), ",", " "))
@@ -46,12 +48,15 @@ func hosts(object *yaml.Node) (found []string) {
 	return found
 }
 
-// freeAddresses lets the cluster choose what only one Service can have.
-func freeAddresses(spec *yaml.Node) {
+// dropFixedAddresses removes the IP addresses and node ports from a Service's spec,
+// since only one Service can have each. A headless Service stays headless.
+func dropFixedAddresses(spec *yaml.Node) {
 	for _, field := range []string{"externalIPs", "loadBalancerIP", "healthCheckNodePort"} {
 		node.Delete(spec, field)
 	}
-	if node.Text(spec, "clusterIP") != "None" && !slices.ContainsFunc(node.Items(node.Get(spec, "clusterIPs")), func(ip *yaml.Node) bool { return ip.Value == "None" }) {
+	headless := node.Text(spec, "clusterIP") == "None" ||
+		slices.ContainsFunc(node.Items(node.Get(spec, "clusterIPs")), func(ip *yaml.Node) bool { return ip.Value == "None" })
+	if !headless {
 		node.Delete(spec, "clusterIP")
 		node.Delete(spec, "clusterIPs")
 	}
@@ -60,38 +65,40 @@ func freeAddresses(spec *yaml.Node) {
 	}
 }
 
-// dropTwins keeps one of the objects that only their namespaces tell apart: that in
-// the base's own, or else the first. An error would let a branch hold up production.
-func (p preview) dropTwins() {
-	type slot struct {
+// dropNameClashes handles objects that only their namespaces tell apart, and that
+// would clash in the preview's one namespace. It keeps the object from the base's
+// namespace, or else the first. An error would let a branch hold up production.
+func (p preview) dropNameClashes() {
+	type clashKey struct {
 		place krm.Place
 		id    kube.ID
 	}
-	slotOf := func(o *krm.Object) slot {
+	keyOf := func(o *krm.Object) clashKey {
 		id := kube.Identify(o.Node)
 		id.Namespace = ""
-		return slot{o.Place, id}
+		return clashKey{o.Place, id}
 	}
 	namespace := func(o *krm.Object) string { return kube.Identify(o.Node).Namespace }
-	objects := slices.DeleteFunc(p.moving(), func(o *krm.Object) bool { return o.Withheld != "" })
-	kept, dropped := map[slot]*krm.Object{}, map[*krm.Object]bool{}
+	objects := slices.DeleteFunc(p.objectsToMove(), func(o *krm.Object) bool { return o.Withheld != "" })
+	kept := map[clashKey]*krm.Object{}
+	dropped := map[*krm.Object]bool{}
 	for _, o := range objects {
-		if kept[slotOf(o)] == nil || namespace(o) == home(p.Environment) {
-			kept[slotOf(o)] = o
+		if kept[keyOf(o)] == nil || namespace(o) == baseNamespace(p.Environment) {
+			kept[keyOf(o)] = o
 		}
 	}
 	for _, o := range objects {
-		if twin := kept[slotOf(o)]; namespace(twin) != namespace(o) {
-			if dropped[o] = true; content(o.Node) != content(twin.Node) {
-				p.Warnf(o.Origin, "previews leave out %s, as they have one namespace, and %s takes that name; rename one of the two", kube.Identify(o.Node), kube.Identify(twin.Node))
+		if winner := kept[keyOf(o)]; namespace(winner) != namespace(o) {
+			dropped[o] = true
+			if hashWithoutNamespace(o.Node) != hashWithoutNamespace(winner.Node) {
+				p.Warnf(o.Origin, "previews leave out %s, as they have one namespace, and %s takes that name; rename one of the two", kube.Identify(o.Node), kube.Identify(winner.Node))
 			}
 		}
 	}
 	p.Objects = slices.DeleteFunc(p.Objects, func(o *krm.Object) bool { return dropped[o] })
 }
 
-// content hashes an object without its namespace.
-func content(object *yaml.Node) string {
+func hashWithoutNamespace(object *yaml.Node) string {
 	object = node.Copy(object)
 	node.Delete(object, "metadata", "namespace")
 	return node.Hash(object)

@@ -15,7 +15,8 @@ import (
 
 const directive = "$patch"
 
-// checkDirectives refuses what would otherwise be copied into the object as data.
+// checkDirectives refuses the directives that are not supported, which would
+// otherwise be copied into the object as data.
 func checkDirectives(patch *yaml.Node) (err error) {
 	node.Walk(patch, func(key string, value *yaml.Node) {
 		name, _, _ := strings.Cut(key, "/")
@@ -29,7 +30,8 @@ func checkDirectives(patch *yaml.Node) (err error) {
 	return err
 }
 
-// mergeObject keeps the object's identity: under a target, the patch's own is a placeholder.
+// mergeObject applies a strategic merge patch. The object keeps its apiVersion, kind,
+// name and namespace, because in a patch with a target these are only placeholders.
 func mergeObject(object, patch *yaml.Node) (*yaml.Node, error) {
 	if node.Text(patch, directive) == "delete" {
 		return nil, nil
@@ -50,7 +52,8 @@ func mergeObject(object, patch *yaml.Node) (*yaml.Node, error) {
 
 type merger struct{ id kube.ID }
 
-// merge returns the new value, or nil to remove it. old may be nil. It uses up both nodes.
+// merge returns the patched value, or nil to remove the value. old may be nil.
+// Both nodes may be modified, and may become part of the result.
 func (m merger) merge(old, patch *yaml.Node, path []string) (*yaml.Node, error) {
 	strategy := node.Text(patch, directive)
 	switch {
@@ -59,7 +62,7 @@ func (m merger) merge(old, patch *yaml.Node, path []string) (*yaml.Node, error) 
 	case node.IsNull(old) || strategy == "replace":
 		old = nil
 	case old.Kind != patch.Kind:
-		return nil, fmt.Errorf("%s is %s, but the patch has %s there; correct the patch, or use a JSON 6902 replace", strings.Join(path, "."), shape(old), shape(patch))
+		return nil, fmt.Errorf("%s is %s, but the patch has %s there; correct the patch, or use a JSON 6902 replace", strings.Join(path, "."), describeKind(old), describeKind(patch))
 	}
 	switch {
 	case node.IsMap(patch):
@@ -70,7 +73,7 @@ func (m merger) merge(old, patch *yaml.Node, path []string) (*yaml.Node, error) 
 	return keepComments(old, patch), nil
 }
 
-func shape(n *yaml.Node) string {
+func describeKind(n *yaml.Node) string {
 	switch {
 	case node.IsMap(n):
 		return "a mapping"
@@ -109,7 +112,7 @@ func (m merger) mergeList(old, patch *yaml.Node, path []string) (*yaml.Node, err
 	existing := node.Items(old)
 	var entries []*yaml.Node
 	for _, entry := range patch.Content {
-		// An entry that is only a directive speaks for the whole list.
+		// An entry that holds only a directive applies to the whole list.
 		switch strategy := node.Text(entry, directive); {
 		case strategy == "" || len(entry.Content) > 2:
 			entries = append(entries, entry)
@@ -133,58 +136,61 @@ func (m merger) mergeList(old, patch *yaml.Node, path []string) (*yaml.Node, err
 	return patch, err
 }
 
-// mergeEntries orders as kustomize does: the patch's entries come first, except
-// that one with two keys stays in its place.
-func (m merger) mergeEntries(rest, entries []*yaml.Node, key mergeKey, path []string) ([]*yaml.Node, error) {
-	var first []*yaml.Node
+// mergeEntries merges a patch's entries into the existing entries of a list. The
+// order is kustomize's: the patched and new entries come first, and then the
+// untouched ones. A patched entry that has the key's second field stays in place.
+func (m merger) mergeEntries(existing, entries []*yaml.Node, key mergeKey, path []string) ([]*yaml.Node, error) {
+	var front []*yaml.Node
 	for _, entry := range entries {
-		if id := key.of(entry); node.IsNull(id) || id.Kind != yaml.ScalarNode {
+		if id := key.valueIn(entry); node.IsNull(id) || id.Kind != yaml.ScalarNode {
 			return nil, fmt.Errorf("%s is merged by %s, which an entry of the patch lacks", strings.Join(path, "."), cmp.Or(key.field, "plain value"))
 		}
-		matches := key.find(rest, entry)
+		matches := key.find(existing, entry)
 		if len(matches) == 0 {
-			if key.field != "" && node.Text(entry, directive) != "delete" && slices.ContainsFunc(first, func(e *yaml.Node) bool { return key.same(e, entry) }) {
-				return nil, fmt.Errorf("the patch has %s %s twice in %s; keep one", key.field, key.of(entry).Value, strings.Join(path, "."))
+			addsMapping := key.field != "" && node.Text(entry, directive) != "delete"
+			if addsMapping && slices.ContainsFunc(front, func(e *yaml.Node) bool { return key.sameEntry(e, entry) }) {
+				return nil, fmt.Errorf("the patch has %s %s twice in %s; keep one", key.field, key.valueIn(entry).Value, strings.Join(path, "."))
 			}
-			matches = []*yaml.Node{nil}
+			matches = []*yaml.Node{nil} // a new entry is merged into nothing
 		}
-		// Kubernetes lets some lists repeat a key, and a copy left unpatched might win.
+		// Kubernetes lets some lists repeat a key. Patch every repeat, since an unpatched one might win.
 		for _, old := range matches {
 			merged, err := m.merge(old, node.Copy(entry), path)
 			if err != nil {
 				return nil, err
 			}
-			if i := slices.Index(rest, old); i >= 0 && key.second != "" && node.Get(merged, key.second) != nil {
-				rest[i] = merged
+			if i := slices.Index(existing, old); i >= 0 && key.second != "" && node.Get(merged, key.second) != nil {
+				existing[i] = merged
 				continue
 			}
-			rest = slices.DeleteFunc(rest, func(e *yaml.Node) bool { return e == old })
+			existing = slices.DeleteFunc(existing, func(e *yaml.Node) bool { return e == old })
 			if merged != nil {
-				first = append(first, merged)
+				front = append(front, merged)
 			}
 		}
 	}
-	return append(first, rest...), nil
+	return append(front, existing...), nil
 }
 
-func (k mergeKey) of(entry *yaml.Node) *yaml.Node {
-	if k.field == "" {
+// valueIn returns the value that identifies an entry.
+func (key mergeKey) valueIn(entry *yaml.Node) *yaml.Node {
+	if key.field == "" {
 		return entry
 	}
-	return node.Get(entry, k.field)
+	return node.Get(entry, key.field)
 }
 
-func (k mergeKey) same(a, b *yaml.Node) bool {
-	second := func(entry *yaml.Node) string { return cmp.Or(node.Text(entry, k.second), k.secondDefault) }
-	return node.Text(k.of(a)) == node.Text(k.of(b)) && (k.second == "" || second(a) == second(b))
+func (key mergeKey) sameEntry(a, b *yaml.Node) bool {
+	second := func(entry *yaml.Node) string { return cmp.Or(node.Text(entry, key.second), key.secondDefault) }
+	return node.Text(key.valueIn(a)) == node.Text(key.valueIn(b)) && (key.second == "" || second(a) == second(b))
 }
 
-// find returns the entries of list that an entry of a patch stands for. It may
-// leave out the second key, as Kubernetes merges by the first alone.
-func (k mergeKey) find(list []*yaml.Node, entry *yaml.Node) []*yaml.Node {
-	found := slices.DeleteFunc(slices.Clone(list), func(e *yaml.Node) bool { return !k.same(e, entry) })
-	if len(found) == 0 && k.second != "" && node.Get(entry, k.second) == nil {
-		return mergeKey{field: k.field}.find(list, entry)
+// find returns the entries of list that a patch's entry refers to. The patch may
+// leave out the key's second field, as Kubernetes merges by the first alone.
+func (key mergeKey) find(list []*yaml.Node, entry *yaml.Node) []*yaml.Node {
+	found := slices.DeleteFunc(slices.Clone(list), func(e *yaml.Node) bool { return !key.sameEntry(e, entry) })
+	if len(found) == 0 && key.second != "" && node.Get(entry, key.second) == nil {
+		return mergeKey{field: key.field}.find(list, entry)
 	}
 	return found
 }

@@ -7,10 +7,11 @@ import (
 )
 
 // mergeKey says what identifies the entries of a list that is merged. The zero
-// value is for a set of scalars.
+// value is for a list of scalars, where each entry is its own key.
 type mergeKey struct {
 	field string
-	// second tells entries apart that share field. An entry without it has secondDefault.
+	// second names another field, which tells apart entries that agree in the first.
+	// An entry that lacks it counts as having the value secondDefault.
 	second, secondDefault string
 }
 
@@ -41,7 +42,7 @@ var (
 		"volumes":                   byName,
 	}
 
-	podSpecs = map[string]string{
+	podSpecPaths = map[string]string{
 		"Pod":                   "spec.",
 		"PodTemplate":           "template.spec.",
 		"CronJob":               "spec.jobTemplate.spec.template.spec.",
@@ -53,6 +54,7 @@ var (
 		"StatefulSet":           "spec.template.spec.",
 	}
 
+	// otherLists is keyed by a kind and the dotted path of a list.
 	otherLists = map[string]mergeKey{
 		"CSINode spec.drivers":                                    byName,
 		"MutatingAdmissionPolicy spec.matchConditions":            byName,
@@ -68,8 +70,9 @@ var (
 	}
 )
 
-// mergeKeyOf finds the key of the list at a path of field names. Other lists,
-// and all those of custom kinds, are replaced whole, as in kustomize.
+// mergeKeyOf finds the key of the list at a path of field names. merged is false
+// for a list that is not in the tables, and for every list of a custom kind. Such
+// a list is replaced whole, as in kustomize.
 func mergeKeyOf(id kube.ID, path []string) (key mergeKey, merged bool) {
 	if !kube.BuiltIn(id.Group) {
 		return mergeKey{}, false
@@ -79,7 +82,7 @@ func mergeKeyOf(id kube.ID, path []string) (key mergeKey, merged bool) {
 		return key, merged
 	}
 	dotted := strings.Join(path, ".")
-	podSpec, hasPods := podSpecs[id.Kind]
+	podSpec, hasPods := podSpecPaths[id.Kind]
 	if rest, inPod := strings.CutPrefix(dotted, podSpec); hasPods && inPod {
 		switch list, field, nested := strings.Cut(rest, "."); {
 		case !nested:

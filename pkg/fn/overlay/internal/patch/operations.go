@@ -54,8 +54,8 @@ func parseOperation(entry *yaml.Node) (o operation, err error) {
 
 func (list operations) apply(object *yaml.Node) (*yaml.Node, error) {
 	// In kustomize every object has annotations while it is patched, and patches rely on it.
-	lent := node.IsNull(node.Get(object, "metadata", "annotations"))
-	if lent {
+	addedAnnotations := node.IsNull(node.Get(object, "metadata", "annotations"))
+	if addedAnnotations {
 		node.Set(object, node.Map(), "metadata", "annotations")
 	}
 	root := node.Map(rootKey, object)
@@ -64,10 +64,12 @@ func (list operations) apply(object *yaml.Node) (*yaml.Node, error) {
 			return nil, fmt.Errorf("operation %d (%s %s): %w", i+1, o.op, o.path, err)
 		}
 	}
-	if object = node.Get(root, rootKey); !node.IsMap(object) {
+	object = node.Get(root, rootKey)
+	if !node.IsMap(object) {
 		return nil, errors.New("the operations leave no object; to delete it, use $patch: delete")
 	}
-	if annotations := node.Get(object, "metadata", "annotations"); lent && node.IsMap(annotations) && len(annotations.Content) == 0 {
+	annotations := node.Get(object, "metadata", "annotations")
+	if addedAnnotations && node.IsMap(annotations) && len(annotations.Content) == 0 {
 		node.Delete(object, "metadata", "annotations")
 	}
 	return object, nil

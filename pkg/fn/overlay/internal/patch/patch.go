@@ -19,7 +19,7 @@ type Patch struct {
 	change func(object *yaml.Node) (*yaml.Node, error)
 }
 
-// Parse returns one Patch for each document. Without a target, a strategic
+// Parse returns one Patch for each document of text. Without a target, a strategic
 // merge patch selects the object that it names.
 func Parse(text string, target *Target) ([]*Patch, error) {
 	documents, err := node.Parse([]byte(text))
@@ -29,9 +29,9 @@ func Parse(text string, target *Target) ([]*Patch, error) {
 	if len(documents) == 0 {
 		return nil, errors.New("this patch is empty; fill it in, or remove it")
 	}
-	var targeted *selector
+	var targetSelector *selector
 	if target != nil {
-		if targeted, err = target.selector(); err != nil {
+		if targetSelector, err = target.selector(); err != nil {
 			return nil, err
 		}
 	}
@@ -40,8 +40,8 @@ func Parse(text string, target *Target) ([]*Patch, error) {
 		if document, err = node.Expand(document); err != nil {
 			return nil, fmt.Errorf("in the patch, %w", err)
 		}
-		// The patch's lines are not those of the file that an object came from.
-		patches[i], err = parseDocument(node.WithoutLines(node.Canonical(document)), targeted)
+		// Drop the patch's line numbers, which would be taken for lines of the patched object's file.
+		patches[i], err = parseDocument(node.WithoutLines(node.Canonical(document)), targetSelector)
 		if err != nil && len(documents) > 1 {
 			err = fmt.Errorf("document %d: %w", i+1, err)
 		}
@@ -52,11 +52,11 @@ func Parse(text string, target *Target) ([]*Patch, error) {
 	return patches, nil
 }
 
-func parseDocument(document *yaml.Node, targeted *selector) (p *Patch, err error) {
-	p = &Patch{selector: targeted}
+func parseDocument(document *yaml.Node, targetSelector *selector) (p *Patch, err error) {
+	p = &Patch{selector: targetSelector}
 	switch {
 	case node.IsSeq(document):
-		if targeted == nil {
+		if targetSelector == nil {
 			return nil, errors.New("a JSON 6902 patch does not say what it applies to; add a target")
 		}
 		var list operations
@@ -67,7 +67,7 @@ func parseDocument(document *yaml.Node, targeted *selector) (p *Patch, err error
 	case node.Get(document, "op") != nil && node.Get(document, "path") != nil:
 		err = errors.New(`JSON 6902 operations form a list; put "- " before op`)
 	default:
-		if targeted == nil {
+		if targetSelector == nil {
 			if p.selector, err = selectNamed(document); err != nil {
 				return nil, err
 			}
@@ -81,8 +81,8 @@ func parseDocument(document *yaml.Node, targeted *selector) (p *Patch, err error
 // String says what the patch selects.
 func (p *Patch) String() string { return p.selector.description }
 
-// Apply returns a patched copy of an object that the patch selects, or nil if
-// the patch deletes it. Any other object is returned as it is.
+// Apply returns a patched copy of the object, or nil if the patch deletes it. An
+// object that the patch does not select is returned as it is, with matched false.
 func (p *Patch) Apply(object *yaml.Node) (result *yaml.Node, matched bool, err error) {
 	if !p.selector.matches(object) {
 		return object, false, nil
@@ -91,8 +91,7 @@ func (p *Patch) Apply(object *yaml.Node) (result *yaml.Node, matched bool, err e
 	return result, true, err
 }
 
-// keepComments gives a new value the comments of the one that it replaces,
-// unless it has its own.
+// keepComments gives replacement the comments of the old value, unless it has its own.
 func keepComments(old, replacement *yaml.Node) *yaml.Node {
 	if old == nil {
 		return replacement

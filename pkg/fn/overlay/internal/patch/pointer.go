@@ -47,28 +47,29 @@ func (p pointer) String() string {
 func (p pointer) parent() pointer { return p[:len(p)-1] }
 func (p pointer) last() string    { return p[len(p)-1] }
 
-// locate returns the mapping or list that p points into and, in a list, the
-// position. With gap it is a place to insert at, which may be the end.
-func (p pointer) locate(root *yaml.Node, gap bool) (parent *yaml.Node, index int, err error) {
-	if parent, err = p.parent().get(root); err != nil || node.IsMap(parent) {
+// locate returns the mapping or list that p points into and, for a list, the
+// index. When inserting, the index may also be just past the last entry.
+func (p pointer) locate(root *yaml.Node, inserting bool) (parent *yaml.Node, index int, err error) {
+	parent, err = p.parent().get(root)
+	if err != nil || node.IsMap(parent) {
 		return parent, 0, err
 	}
 	if !node.IsSeq(parent) {
 		return nil, 0, fmt.Errorf("%s is not a mapping or a list", p.parent())
 	}
-	places := len(parent.Content)
-	if gap {
-		places++
+	positions := len(parent.Content)
+	if inserting {
+		positions++
 	}
 	index, err = strconv.Atoi(p.last())
-	if gap && p.last() == "-" {
+	if inserting && p.last() == "-" {
 		index, err = -1, nil
 	}
 	if index < 0 {
-		// Beyond the RFC, kustomize counts from the end.
-		index += places
+		// kustomize counts a negative index from the end, though RFC 6902 does not.
+		index += positions
 	}
-	if err != nil || index < 0 || index >= places {
+	if err != nil || index < 0 || index >= positions {
 		return nil, 0, fmt.Errorf("%s is a list of %d, with no position %q; count from 0, or add at - to append", p.parent(), len(parent.Content), p.last())
 	}
 	return parent, index, nil

@@ -14,8 +14,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Target selects the objects that meet all of its fields that are set. The two
-// selectors are as for kubectl; the rest are regular expressions for a whole value.
+// Target selects the objects that match every field that is set. The two selectors
+// are written as for kubectl. The other fields are regular expressions, which must
+// match the whole value.
 type Target struct{ Group, Version, Kind, Name, Namespace, LabelSelector, AnnotationSelector string }
 
 type selector struct {
@@ -28,7 +29,7 @@ func (t *Target) selector() (*selector, error) {
 	var tests []func(*yaml.Node) bool
 	for _, field := range []struct {
 		name, pattern string
-		of            func(*yaml.Node) string
+		read          func(*yaml.Node) string
 	}{
 		{"group", t.Group, func(o *yaml.Node) string { return kube.Identify(o).Group }},
 		{"version", t.Version, version},
@@ -39,14 +40,14 @@ func (t *Target) selector() (*selector, error) {
 		if field.pattern == "" {
 			continue
 		}
-		whole, err := regexp.Compile("^(?:" + field.pattern + ")$")
+		anchored, err := regexp.Compile("^(?:" + field.pattern + ")$")
 		if err != nil {
 			return nil, fmt.Errorf("target.%s must be a regular expression, such as web-.*: %w", field.name, err)
 		}
 		described = append(described, field.name+" "+field.pattern)
-		tests = append(tests, func(o *yaml.Node) bool { return whole.MatchString(field.of(o)) })
+		tests = append(tests, func(o *yaml.Node) bool { return anchored.MatchString(field.read(o)) })
 	}
-	for _, field := range []struct{ name, text, of string }{
+	for _, field := range []struct{ name, text, metadataKey string }{
 		{"labelSelector", t.LabelSelector, "labels"},
 		{"annotationSelector", t.AnnotationSelector, "annotations"},
 	} {
@@ -60,7 +61,7 @@ func (t *Target) selector() (*selector, error) {
 		described = append(described, field.name+" "+field.text)
 		tests = append(tests, func(o *yaml.Node) bool {
 			set := labels.Set{}
-			for key, value := range node.Fields(node.Get(o, "metadata", field.of)) {
+			for key, value := range node.Fields(node.Get(o, "metadata", field.metadataKey)) {
 				set[key.Value] = node.Text(value)
 			}
 			return parsed.Matches(set)
@@ -81,10 +82,11 @@ func version(object *yaml.Node) string {
 	return apiVersion[strings.LastIndex(apiVersion, "/")+1:]
 }
 
-// selectNamed selects the object that a patch names. Objects have been given
-// their environment's namespace, so a patch that names none takes any.
+// selectNamed selects the object that a patch names. Objects have already been given
+// their environment's namespace, so a patch without a namespace matches in any.
 func selectNamed(patch *yaml.Node) (*selector, error) {
-	want, apiVersion := kube.Identify(patch), node.Text(patch, "apiVersion")
+	want := kube.Identify(patch)
+	apiVersion := node.Text(patch, "apiVersion")
 	if apiVersion == "" || want.Kind == "" || want.Name == "" {
 		return nil, errors.New("this patch does not say what it applies to; give it apiVersion, kind and metadata.name, or add a target")
 	}
