@@ -6,16 +6,16 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// keepAliases returns an object that means what edited does, with the aliases
-// and merge keys of written. It gives them up if an anchor's value was edited,
-// so that they would now mean something else.
+// keepAliases returns the edited object with the aliases and merge keys of the
+// written one put back. If an edit changed an anchor's value, the aliases would
+// mean something else, so it returns edited without them.
 func keepAliases(written, edited *yaml.Node) (*yaml.Node, error) {
 	kept := restore(written, node.Copy(edited))
 	text, err := node.Encode(kept)
 	if err != nil {
 		return nil, err
 	}
-	if reread, err := node.Parse(text); err == nil && len(reread) == 1 && means(reread[0], edited) {
+	if reread, err := node.Parse(text); err == nil && len(reread) == 1 && expandsTo(reread[0], edited) {
 		return kept, nil
 	}
 	return edited, nil
@@ -26,7 +26,7 @@ func restore(written, edited *yaml.Node) *yaml.Node {
 	if written == nil {
 		return edited
 	}
-	if means(written, edited) {
+	if expandsTo(written, edited) {
 		return written
 	}
 	for key, value := range node.Fields(edited) {
@@ -40,7 +40,8 @@ func restore(written, edited *yaml.Node) *yaml.Node {
 	return edited
 }
 
-func means(written, expanded *yaml.Node) bool {
+// expandsTo reports whether written means the same as expanded, once its aliases are replaced.
+func expandsTo(written, expanded *yaml.Node) bool {
 	n, err := node.Expand(written)
 	return err == nil && node.Hash(n) == node.Hash(expanded)
 }

@@ -15,11 +15,12 @@ import (
 )
 
 // digest hashes an object as YAML text, like kpt.seek.com's own function, but in
-// one spelling and key order. Any change to its results rolls every workload.
+// one spelling and key order. Its results must not change between releases, or
+// every workload that uses them would roll.
 func digest(o *krm.Object) (string, error) {
 	n := node.Canonical(o.Node)
 	if kube.Encrypted(n) {
-		node.Delete(n, "sops") // a new recipient is no new value
+		node.Delete(n, "sops") // adding a recipient does not change the secret
 	}
 	for _, part := range kube.Parts(n) {
 		dropBookkeeping(part, o.Application)
@@ -28,25 +29,26 @@ func digest(o *krm.Object) (string, error) {
 	putFirst(n, "apiVersion", "kind", "metadata")
 	putFirst(node.Get(n, "metadata"), "name", "namespace", "labels", "annotations")
 	text, err := node.Encode(n)
-	return sum(text), err
+	return sha256Hex(text), err
 }
 
-// combine returns one hash for the objects that make up a Secret, or "" for none.
+// combine returns one hash for an object and the objects that produce it. A single
+// hash is returned unchanged, and no hashes give "".
 func combine(hashes []string) string {
 	joined := strings.Join(hashes, "")
 	if len(hashes) > 1 {
-		return sum([]byte(joined))
+		return sha256Hex([]byte(joined))
 	}
 	return joined
 }
 
-func sum(data []byte) string {
+func sha256Hex(data []byte) string {
 	hash := sha256.Sum256(data)
 	return hex.EncodeToString(hash[:])
 }
 
-// bookkeeping has the starts of the annotations that hosts and Keelson add.
-var bookkeeping = []string{
+// bookkeepingPrefixes match the annotations that hosts and Keelson add, which must not affect a hash.
+var bookkeepingPrefixes = []string{
 	"config.kubernetes.io/", "internal.config.kubernetes.io/", "config.k8s.io/", "kustomize.config.k8s.io/", "internal.kpt.dev/",
 	"keelson.dev/", kube.AnnotationPrune, kube.AnnotationForce,
 }
@@ -54,7 +56,7 @@ var bookkeeping = []string{
 func dropBookkeeping(part kube.Part, application string) {
 	var annotations []string
 	for key := range node.Fields(part.Annotations()) {
-		if slices.ContainsFunc(bookkeeping, func(prefix string) bool { return strings.HasPrefix(key.Value, prefix) }) {
+		if slices.ContainsFunc(bookkeepingPrefixes, func(prefix string) bool { return strings.HasPrefix(key.Value, prefix) }) {
 			annotations = append(annotations, key.Value)
 		}
 	}
@@ -78,7 +80,7 @@ func normalise(n *yaml.Node) {
 	}
 }
 
-// putFirst moves keys to the front, in the order in which people write them.
+// putFirst moves the given keys to the front of a mapping, in the order given.
 func putFirst(n *yaml.Node, keys ...string) {
 	rank := func(key string) int {
 		if i := slices.Index(keys, key); i >= 0 {

@@ -16,14 +16,14 @@ import (
 // is a package of plain objects.
 func Run(_ context.Context, u *krm.Unit) error {
 	if u.Config == nil {
-		return runAlone(u)
+		return runStandalone(u)
 	}
-	runPlaced(u)
+	runForConfig(u)
 	return nil
 }
 
-// runPlaced treats each account of each environment apart, across its stages.
-func runPlaced(u *krm.Unit) {
+// runForConfig makes one scope of each account of each environment, across its stages.
+func runForConfig(u *krm.Unit) {
 	scopes := map[krm.Place]*scope{}
 	var ordered []*scope
 	for _, o := range u.Objects {
@@ -32,29 +32,31 @@ func runPlaced(u *krm.Unit) {
 		s := scopes[place]
 		if s == nil {
 			s = newScope(&u.Findings, fmt.Sprintf("the environment %s (account %s)", place.Environment, place.Account))
-			s.placed, s.incomplete = true, u.Has(api.Error)
-			scopes[place], ordered = s, append(ordered, s)
+			s.inConfig = true
+			s.hadErrors = u.Has(api.Error)
+			scopes[place] = s
+			ordered = append(ordered, s)
 		}
 		if o.Request == nil {
 			s.add(&object{Object: o})
 		} else if o.Request.Function == "overlay" {
-			s.unfinished = true
+			s.awaitsOverlay = true
 		}
 	}
 	for _, s := range ordered {
-		// Hashes taken before overlay would miss its changes; emit reports that.
-		if s.unfinished {
+		// Hashes taken before overlay has run would miss its changes. emit reports that overlay has not run.
+		if s.awaitsOverlay {
 			continue
 		}
-		for _, o := range s.answerAll() {
+		for _, o := range s.writeAllHashes() {
 			kube.SetAnnotation(o.Node, kube.AnnotationHashed, "true")
 		}
 	}
 }
 
-// runAlone works on copies without aliases, and leaves the items as they were
-// written wherever it adds nothing.
-func runAlone(u *krm.Unit) error {
+// runStandalone treats a package of plain objects as one scope. It works on copies
+// with their aliases expanded, and leaves whatever it does not change as it was written.
+func runStandalone(u *krm.Unit) error {
 	if u.Shared != nil && u.Shared.Options["logLevel"] != "" {
 		u.Warnf(api.Origin{File: "functionConfig"}.At("data", "logLevel"), "this has no effect, as all findings are shown; remove it")
 	}
@@ -65,12 +67,12 @@ func runAlone(u *krm.Unit) error {
 		if err != nil {
 			expanded = node.Copy(item.Node)
 		}
-		o := &object{Object: item.With(expanded), unreadable: err}
+		o := &object{Object: item.With(expanded), expandErr: err}
 		o.Verbatim = kube.Encrypted(expanded)
 		items[o] = item
 		s.add(o)
 	}
-	for _, o := range s.answerAll() {
+	for _, o := range s.writeAllHashes() {
 		result, err := keepAliases(items[o].Node, o.Node)
 		if err != nil {
 			return err

@@ -11,16 +11,16 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// object is one that may ask for hashes, be hashed, or both.
+// object is a Kubernetes object that may ask for hashes, be hashed, or both.
 type object struct {
 	*krm.Object
-	id         kube.ID
-	unreadable error // matters only if it asks or is hashed
-	answered   bool
-	hash       string
+	id        kube.ID
+	expandErr error  // from expanding aliases; reported only if the object asks for hashes or is hashed
+	visited   bool   // writeHashes has started on the object
+	hash      string // the object's own digest, once another object has needed it
 }
 
-// address is how a request finds an object: the API group does not count.
+// address is what a dependency finds its target by. The API group does not count.
 type address struct {
 	kube.Reference
 	namespace string
@@ -28,44 +28,45 @@ type address struct {
 
 // scope holds the objects that can name each other.
 type scope struct {
-	findings   *api.Findings
-	name       string
-	placed     bool // it is part of a delivery config's output
-	unfinished bool // overlay has yet to run
-	incomplete bool // an earlier error may be why a target is missing
+	findings      *api.Findings
+	name          string
+	inConfig      bool // the objects belong to a config, and are not standalone
+	awaitsOverlay bool // overlay has yet to run
+	hadErrors     bool // an earlier error may be why a target is missing
 
-	objects []*object
-	named   map[address][]*object
-	makers  map[address][]*object // of Secrets that only exist in the cluster
-	chain   []*object             // being answered; each waits for the next one's hash
+	objects         []*object
+	named           map[address][]*object
+	secretProducers map[address][]*object // the SealedSecrets and ExternalSecrets, by the Secret that they produce
+	inProgress      []*object             // the stack of writeHashes: each object waits for the next one's hash
 }
 
 func newScope(findings *api.Findings, name string) *scope {
-	return &scope{findings: findings, name: name, named: map[address][]*object{}, makers: map[address][]*object{}}
+	return &scope{findings: findings, name: name, named: map[address][]*object{}, secretProducers: map[address][]*object{}}
 }
 
 func (s *scope) add(o *object) {
 	o.id = kube.Identify(o.Node)
 	s.objects = append(s.objects, o)
 	if o.Withheld == krm.Retired {
-		return // it is gone for good, so naming it is a mistake
+		return // a retired object is gone for good, so depending on it is a mistake
 	}
-	own := address{kube.Reference{Kind: o.id.Kind, Name: o.id.Name}, o.id.Namespace}
-	s.named[own] = append(s.named[own], o)
+	ownAddress := address{kube.Reference{Kind: o.id.Kind, Name: o.id.Name}, o.id.Namespace}
+	s.named[ownAddress] = append(s.named[ownAddress], o)
 	if secret, ok := kube.MadeSecret(o.Node); ok {
-		made := address{secret, o.id.Namespace}
-		s.makers[made] = append(s.makers[made], o)
+		secretAddress := address{secret, o.id.Namespace}
+		s.secretProducers[secretAddress] = append(s.secretProducers[secretAddress], o)
 	}
 }
 
-// answerAll returns the objects that asked for hashes and may be changed.
-func (s *scope) answerAll() []*object {
+// writeAllHashes writes the hashes into every object that asks for some and may be
+// changed. It returns those objects.
+func (s *scope) writeAllHashes() []*object {
 	var asking []*object
 	for _, o := range s.objects {
 		switch {
 		case !kube.AsksForHash(o.Node):
 		case !o.Verbatim:
-			s.answer(o)
+			s.writeHashes(o)
 			asking = append(asking, o)
 		case o.Withheld == "":
 			s.findings.Warnf(o.Origin, "%s gets no hash, as an object that is encrypted with sops is never changed; move the annotation to the workload", o.id)
@@ -81,78 +82,78 @@ func (s *scope) errorf(o *object, at api.Origin, format string, args ...any) {
 	}
 }
 
-// answer writes o's hashes, once. A withheld Job gets them too, since its name
-// depends on them and must be the one that it has when it is due.
-func (s *scope) answer(o *object) {
-	if o.answered {
+// writeHashes writes the hashes that o asks for, once. A withheld Job gets them too:
+// they go into its name, which must be the same as when the Job is due.
+func (s *scope) writeHashes(o *object) {
+	if o.visited {
 		return
 	}
-	o.answered = true
-	if o.unreadable != nil {
-		s.errorf(o, o.Origin, "%v", o.unreadable)
+	o.visited = true
+	if o.expandErr != nil {
+		s.errorf(o, o.Origin, "%v", o.expandErr)
 	}
-	if o.Verbatim || o.unreadable != nil {
+	if o.Verbatim || o.expandErr != nil {
 		return
 	}
-	s.chain = append(s.chain, o)
+	s.inProgress = append(s.inProgress, o)
 	parts := kube.Parts(o.Node)
-	for _, r := range s.requests(o, parts) {
-		if hash := s.lookUp(o, r); hash != "" {
-			setHash(r.part, r.target, hash)
+	for _, dep := range s.dependencies(o, parts) {
+		if hash := s.lookUp(o, dep); hash != "" {
+			setHash(dep.part, dep.target, hash)
 		}
 	}
-	if s.placed {
+	if s.inConfig {
 		for _, part := range parts {
 			rewriteKeys(part)
 		}
 	}
-	s.chain = s.chain[:len(s.chain)-1]
+	s.inProgress = s.inProgress[:len(s.inProgress)-1]
 }
 
-// lookUp returns the hash that a request of o asks for, or "" if there is none.
-func (s *scope) lookUp(o *object, r request) string {
-	wanted := address{r.target, o.id.Namespace}
-	named, makers := s.named[wanted], s.makers[wanted]
-	if r.auto {
+// lookUp returns the hash for a dependency of o, or "" if there is none.
+func (s *scope) lookUp(o *object, dep dependency) string {
+	wanted := address{dep.target, o.id.Namespace}
+	named, secretProducers := s.named[wanted], s.secretProducers[wanted]
+	if dep.auto {
 		named = slices.DeleteFunc(slices.Clone(named), func(target *object) bool { return target.id.Group != "" })
-	} else if len(named)+len(makers) == 0 {
-		if !s.incomplete {
-			s.errorf(o, r.origin, wrongNumber+"%s", 0, s.explainMissing(wanted))
+	} else if len(named)+len(secretProducers) == 0 {
+		if !s.hadErrors {
+			s.errorf(o, dep.origin, wrongNumber+"%s", 0, s.explainMissing(wanted))
 		}
 		return ""
 	}
-	hashes := s.hashes(o, r, named)
-	if s.placed {
-		hashes = slices.Compact(hashes) // the output takes copies that agree as one object
+	hashes := s.hashes(o, dep, named)
+	if s.inConfig {
+		hashes = slices.Compact(hashes) // identical copies become one object in the output
 	}
 	if len(hashes) > 1 {
-		s.errorf(o, r.origin, wrongNumber+"%s", len(hashes), s.explainSeveral(wanted, named))
+		s.errorf(o, dep.origin, wrongNumber+"%s", len(hashes), s.explainSeveral(wanted, named))
 		return ""
 	}
-	return combine(slices.Compact(append(hashes, s.hashes(o, r, makers)...)))
+	return combine(slices.Compact(append(hashes, s.hashes(o, dep, secretProducers)...)))
 }
 
-// wrongNumber has the words of kpt.seek.com's own function, which scripts look for.
+// wrongNumber starts a message as kpt.seek.com's own function does, because scripts look for these words.
 const wrongNumber = "wrong number of matches for hash selector. Expected 1, got %d: "
 
-// hashes returns the sorted hashes of the targets that are written. A target's
-// own requests are answered first, so that a change travels along a chain.
-func (s *scope) hashes(o *object, r request, targets []*object) []string {
+// hashes returns the sorted hashes of the targets that are not withheld. A target
+// gets its own hashes first, so that a change travels along a chain of dependencies.
+func (s *scope) hashes(o *object, dep dependency, targets []*object) []string {
 	var hashes []string
 	for _, target := range targets {
 		if target.Withheld != "" {
 			continue
 		}
-		if start := slices.Index(s.chain, target); start >= 0 {
+		if start := slices.Index(s.inProgress, target); start >= 0 {
 			var cycle []string
-			for _, link := range s.chain[start:] {
+			for _, link := range s.inProgress[start:] {
 				cycle = append(cycle, link.id.String())
 			}
-			s.errorf(o, r.origin, "the hashes form a cycle, %s -> %s, and would never settle; remove one of these dependencies", strings.Join(cycle, " -> "), target.id)
+			s.errorf(o, dep.origin, "the hashes form a cycle, %s -> %s, and would never settle; remove one of these dependencies", strings.Join(cycle, " -> "), target.id)
 			continue
 		}
 		if target.hash == "" {
-			s.answer(target)
+			s.writeHashes(target)
 			var err error
 			if target.hash, err = digest(target.Object); err != nil {
 				s.errorf(target, target.Origin, "%v", err)
@@ -186,17 +187,17 @@ func (s *scope) explainMissing(wanted address) string {
 }
 
 func (s *scope) explainSeveral(wanted address, matches []*object) string {
-	var places []string
+	var positions []string
 	for _, o := range matches {
-		if place := o.Origin.Position(); place != "" && o.Withheld == "" {
-			places = append(places, place)
+		if position := o.Origin.Position(); position != "" && o.Withheld == "" {
+			positions = append(positions, position)
 		}
 	}
 	text := fmt.Sprintf("%s has %s more than once %s", s.name, wanted.Reference, inNamespace(wanted.namespace))
-	if len(places) > 0 {
-		text += " (" + strings.Join(places, ", ") + ")"
+	if len(positions) > 0 {
+		text += " (" + strings.Join(positions, ", ") + ")"
 	}
-	if s.placed {
+	if s.inConfig {
 		return text + "; rename or remove all but one"
 	}
 	return text + "; rename or remove all but one, or run the function on each cluster's folder apart"
