@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // Origin is a place in a source file. File is slash-separated and starts at the
@@ -107,7 +108,7 @@ func (f *Findings) Notef(at Origin, format string, args ...any) { f.addf(Note, a
 
 func (f *Findings) addf(severity Severity, at Origin, format string, args ...any) {
 	// Detached, findings compare equal.
-	*f = append(*f, Finding{severity, at.Detached(), fmt.Sprintf(format, args...)})
+	*f = append(*f, Finding{severity, at.Detached(), urls.RedactText(fmt.Sprintf(format, args...))})
 }
 
 // Has reports whether any finding has the severity.

@@ -15,6 +15,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
 	"github.com/keelson-fn/keelson/pkg/internal/base/heap"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // Main runs the command with the arguments after the program's name, and
@@ -37,7 +38,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	if err != nil {
 		if !errors.Is(err, exit.ErrReported) {
-			fmt.Fprintln(stderr, "error:", escape.Lines(err.Error()))
+			fmt.Fprintln(stderr, "error:", escape.Lines(urls.RedactText(err.Error())))
 		}
 		return exit.Of(err)
 	}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/internal/report/explain"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
@@ -91,8 +93,12 @@ func (c *console) explainObject(ctx context.Context, w *source.Workspace, tree *
 
 // carried returns the flags without which a printed command would decide otherwise.
 func (e *explanation) carried() (flags []string) {
-	if e.target.Repo != "" {
-		flags = append(flags, "--repo", e.target.Repo)
+	if repo := e.target.Repo; repo != "" {
+		// An ordinary user name stays, since the printed command needs it.
+		if urls.HasCredential(repo) || strings.Contains(repo, "?") {
+			repo = urls.Redact(repo)
+		}
+		flags = append(flags, "--repo", repo)
 	}
 	if e.target.Branch != "" {
 		flags = append(flags, "--branch", e.target.Branch)

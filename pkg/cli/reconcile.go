@@ -17,6 +17,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/app"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/internal/engine"
 	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
 	"github.com/keelson-fn/keelson/pkg/internal/report"
@@ -126,7 +127,7 @@ func loop(ctx context.Context, log *slog.Logger, job app.Job, every time.Duratio
 		said = logResult(ctx, log, result, said)
 		code := exit.Done
 		if err != nil {
-			log.Error(err.Error())
+			log.Error(urls.RedactText(err.Error()))
 		}
 		if err = errors.Join(err, result.Err); err != nil {
 			code = exit.Of(err)

@@ -10,6 +10,7 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 )
 
@@ -93,5 +94,5 @@ func (r record) upstream() string {
 	if r.Source != contrib {
 		return ""
 	}
-	return fmt.Sprintf("%s//%s@%s (%.12s)", r.Repo, r.Directory, cmp.Or(r.Ref, "HEAD"), r.Commit)
+	return fmt.Sprintf("%s//%s@%s (%.12s)", urls.RedactText(r.Repo), r.Directory, cmp.Or(r.Ref, "HEAD"), r.Commit)
 }

@@ -244,3 +244,14 @@ func TestChoiceOfContext(t *testing.T) {
 	_, err = connect(file, "staging", func() (*rest.Config, error) { return nil, os.ErrNotExist }, brisk)
 	wantError(t, err, "it has laptop, prod", "service account token")
 }
+
+func TestErrorsHideCredentialsInTheKubeconfigsURLs(t *testing.T) {
+	for _, cluster := range []string{
+		`{server: "https://ci:` + token + `/%@127.0.0.1:1"}`,
+		`{server: "https://127.0.0.1:port?t=` + token + `"}`,
+		`{server: "https://127.0.0.1:1", proxy-url: "ftp://ci:` + token + `@127.0.0.1:1"}`,
+	} {
+		_, err := connect(kubeconfig(t, cluster, "{}"), "prod", noPod, brisk)
+		wantError(t, err, "correct it")
+	}
+}

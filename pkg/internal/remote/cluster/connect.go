@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/internal/remote"
 )
 
@@ -75,7 +76,8 @@ func connect(kubeconfig, context string, podConfig func() (*rest.Config, error),
 		client, err = newClient(config, policy)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the kubeconfig's context %q: %w; correct it, and try it with kubectl --context %s get --raw /version", context, err, context)
+		return nil, fmt.Errorf("the kubeconfig's context %q: %w; correct it, and try it with kubectl --context %s get --raw /version",
+			context, urls.RedactError(err), context)
 	}
 	return client, nil
 }
@@ -98,6 +100,9 @@ func newClient(config *rest.Config, policy remote.Policy) (*Client, error) {
 	}
 	config.UserAgent = "keelson"
 	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil && strings.ContainsAny(config.Host, "@?") {
+		return nil, errors.New("its server is not a valid URL") // The parser's error would quote parts of the login or query.
+	}
 	if err != nil {
 		return nil, err
 	}

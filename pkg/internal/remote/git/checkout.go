@@ -13,6 +13,8 @@ import (
 
 	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // Checkout is a work tree on disk. It is safe for concurrent use.
@@ -105,8 +107,8 @@ func (c *Checkout) readWithLibrary() (map[string]string, error) {
 	c.repository = repository
 	remotes := map[string]string{}
 	for _, remote := range config.Raw.Section("remote").Subsections {
-		if urls := remote.OptionAll("url"); len(urls) > 0 {
-			remotes[remote.Name] = urls[0]
+		if addresses := remote.OptionAll("url"); len(addresses) > 0 {
+			remotes[remote.Name] = addresses[0]
 		}
 	}
 	return remotes, nil
@@ -131,7 +133,11 @@ func originOf(remotes map[string]string, root string) string {
 		return url
 	}
 	if notAPath.MatchString(url) {
-		return password.ReplaceAllString(httpUser.ReplaceAllString(url, "$1"), "$1@")
+		url = password.ReplaceAllString(httpUser.ReplaceAllString(url, "$1"), "$1@")
+		if urls.HasCredential(url) {
+			url, _, _ = strings.Cut(url, "?")
+		}
+		return url
 	}
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(url, "~/") {
 		return filepath.Join(home, url[2:])

@@ -73,6 +73,7 @@ func TestLocalWithoutCommitsAndItsOrigin(t *testing.T) {
 		"https://ci:s3@cret@host.test/a@b": "https://host.test/a@b",
 		"https://s3cret@host.test/a":       "https://host.test/a",
 		"ssh://git:s3cret@host.test:22/a":  "ssh://git@host.test:22/a",
+		"https://host.test/a?token=s3cret": "https://host.test/a",
 		"git@host.test:a/b":                "git@host.test:a/b",
 	}) {
 		must(work.Git("config", "remote.origin.url", url))

@@ -85,13 +85,13 @@ func (c *Client) get(ctx context.Context, address, wayOut string, read func(io.R
 		}
 		return err
 	})}
-	shown, _, _ := strings.Cut(request.URL.Redacted(), "?") // an archive's query may be a token
+	shown, _, _ := strings.Cut(urls.RedactText(request.URL.String()), "?")
 	reply, err := client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
 	if err != nil {
-		return fmt.Errorf("fetch %s: %w", shown, err)
+		return fmt.Errorf("fetch %s: %w", shown, urls.RedactError(err))
 	}
 	defer reply.Body.Close()
 	switch reply.StatusCode {

@@ -107,3 +107,10 @@ func TestPrivateAddressWithTLS(t *testing.T) {
 		t.Errorf("got %v, %v", tags, err)
 	}
 }
+
+func TestErrorsHideASignedRedirect(t *testing.T) {
+	server, repository := start(t)
+	server.Wrap(answer("/tags/list", http.RedirectHandler("/tags/list?sig=s3cret", http.StatusFound).ServeHTTP))
+	_, err := quickClient().Tags(t.Context(), repository)
+	wantError(t, err, `/tags/list?***"`)
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/internal/remote"
 )
 
@@ -118,12 +119,12 @@ func parseRepository(repository string) (name.Repository, error) {
 func explain(repo name.Repository, err error) error {
 	refusal, ok := errors.AsType[*transport.Error](err)
 	if !ok {
-		return err
+		return urls.RedactError(err) // A registry may have redirected to a signed URL.
 	}
 	// The library's own text may hold a whole HTML page.
 	said := fmt.Sprintf("%d %s", refusal.StatusCode, http.StatusText(refusal.StatusCode))
 	if len(refusal.Errors) > 0 {
-		said += fmt.Sprintf(": %.200q", refusal.Errors[0].Message)
+		said += fmt.Sprintf(": %.200q", urls.RedactText(refusal.Errors[0].Message))
 	}
 	login := "`docker login " + strings.Replace(repo.RegistryStr(), name.DefaultRegistry, "docker.io", 1) + "`"
 	switch refusal.StatusCode {

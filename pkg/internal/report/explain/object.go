@@ -10,6 +10,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -137,7 +138,7 @@ func (t *tracer) artifacts(list []*api.Artifact) {
 		case release == nil:
 			t.linef(1, "artifact %s has no version here yet", a.Reference)
 		case a.Type != api.ConfigArtifact:
-			t.linef(1, "artifact %s is %s, from %s", a.Reference, release.Version, release.Repository)
+			t.linef(1, "artifact %s is %s, from %s", a.Reference, release.Version, urls.RedactText(release.Repository))
 		case t.oldSnapshot() != nil:
 			t.linef(1, "shared resources and values are those of snapshot %s in the lock; the files have changed since", release.Version.Tag)
 		default:

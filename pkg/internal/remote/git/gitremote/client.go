@@ -15,6 +15,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/internal/remote"
 )
 
@@ -60,7 +61,7 @@ func (c *Client) Refs(ctx context.Context, url string) (Refs, error) {
 		return Refs{Tags: commits(advertised, "refs/tags/"), Branches: commits(advertised, "refs/heads/")}, nil
 	})
 	if err != nil {
-		return Refs{}, fmt.Errorf("list the refs of %s: %w", redact(url), err)
+		return Refs{}, fmt.Errorf("list the refs of %s: %w", urls.Redact(url), err)
 	}
 	return Refs{Tags: maps.Clone(refs.Tags), Branches: maps.Clone(refs.Branches)}, nil
 }

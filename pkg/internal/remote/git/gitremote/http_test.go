@@ -132,3 +132,13 @@ func TestReplyThatIsNotAWholeList(t *testing.T) {
 		wantError(t, list(t, repo.HTTPURL), "clone URL")
 	}
 }
+
+func TestErrorsHideQueries(t *testing.T) {
+	server, repo := start(t)
+	wantError(t, list(t, repo.HTTPURL+"?t=s3cret"), repo.HTTPURL+"?***")
+	wantError(t, list(t, "file://"+repo.Dir+"?t=s3cret"), "not found")
+	server.Wrap(func(http.Handler) http.Handler {
+		return http.RedirectHandler("/signed/info/refs?sig=s3cret", http.StatusFound)
+	})
+	wantError(t, list(t, repo.HTTPURL), "too many redirects")
+}

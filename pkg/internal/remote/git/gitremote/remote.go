@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	"github.com/go-git/go-git/v5/plumbing/transport/file"
+
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // remote is all that go-git needs to open a session.
@@ -90,7 +91,7 @@ func converse[T any](ctx context.Context, c *Client, url string, op func(context
 			return ctx.Err()
 		}
 	})
-	return last.value, err
+	return last.value, urls.RedactError(err)
 }
 
 func onDisk(ctx context.Context, endpoint *transport.Endpoint, op operation) error {
@@ -103,9 +104,3 @@ func onDisk(ctx context.Context, endpoint *transport.Endpoint, op operation) err
 	}
 	return err
 }
-
-// userInfo matches a password, and over HTTP a lone user too, since tokens are often written there.
-var userInfo = regexp.MustCompile(`(?is)^(https?://).*@|^([^:/]+://)[^@/]*:.*@`)
-
-// redact returns a URL that is safe to print, even one that does not parse.
-func redact(url string) string { return userInfo.ReplaceAllString(url, "$1$2***@") }

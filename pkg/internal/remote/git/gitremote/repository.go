@@ -10,6 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 
+	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 	"github.com/keelson-fn/keelson/pkg/internal/remote"
 )
 
@@ -41,7 +42,7 @@ func (r *Repository) client(policy remote.Policy) *Client {
 }
 
 // String returns the URL without any credential.
-func (r *Repository) String() string { return redact(r.url) }
+func (r *Repository) String() string { return urls.Redact(r.url) }
 
 // Heads is what a remote says of its branches.
 type Heads struct {
