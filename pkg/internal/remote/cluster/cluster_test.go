@@ -255,3 +255,16 @@ func TestErrorsHideCredentialsInTheKubeconfigsURLs(t *testing.T) {
 		wantError(t, err, "correct it")
 	}
 }
+
+func TestEndlessListIsRefused(t *testing.T) {
+	var calls atomic.Int64
+	_, cluster := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if page := calls.Add(1); page <= maxPages {
+			fmt.Fprintf(w, `{"kind": "JobList", "metadata": {"continue": "%d"}, "items": [1]}`, page)
+			return
+		}
+		oneJob(w, r) // Without the bound, the test fails here instead of hanging.
+	})
+	_, err := prod(t, cluster, "{token: "+token+"}").List(t.Context(), "batch/v1", "jobs", "")
+	wantError(t, err, "does not end within 1000 pages")
+}

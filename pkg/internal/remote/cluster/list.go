@@ -15,6 +15,8 @@ const (
 	pageSize = "500"
 	// maxStarts bounds how often a list begins again after its pages have expired.
 	maxStarts = 3
+	// maxPages allows half a million objects, and stops a server that hands out continue tokens for ever.
+	maxPages = 1000
 )
 
 var (
@@ -58,7 +60,7 @@ func (c *Client) allPages(ctx context.Context, address url.URL, labelSelector st
 		query.Set("labelSelector", labelSelector)
 	}
 	var items []json.RawMessage
-	for {
+	for range maxPages {
 		address.RawQuery = query.Encode()
 		p, err := c.getInTime(ctx, address.String())
 		if err != nil {
@@ -70,6 +72,7 @@ func (c *Client) allPages(ctx context.Context, address url.URL, labelSelector st
 		}
 		query.Set("continue", p.Metadata.Continue)
 	}
+	return nil, fmt.Errorf("the list does not end within %d pages; check the kubeconfig's server and proxy", maxPages)
 }
 
 // getInTime does not wait for ever for an exec plugin, which client-go runs with no context.
