@@ -12,8 +12,8 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/files"
 )
 
-// Cache keeps commits on disk, each with its files in a pack of its own. A pack appears whole and its content follows
-// from its name, so runs share a Cache without a lock. The zero Cache holds nothing.
+// Cache keeps commits on disk, each with its files in a pack of its own. A pack is written atomically and its name
+// determines its content, so runs can share a Cache without locking. The zero Cache holds nothing.
 type Cache struct {
 	Folder   string
 	ReadOnly bool
@@ -23,7 +23,7 @@ func cacheFile(r *Repo, commit plumbing.Hash) string {
 	return fmt.Sprintf("%x/%s.pack", sha256.Sum256([]byte(r.url)), commit)
 }
 
-// load adds a commit to the store. One that is damaged counts as absent.
+// load adds a cached commit to the repository's store, and reports whether it could. A damaged pack counts as absent.
 func (c Cache) load(r *Repo, commit plumbing.Hash) bool {
 	if c.Folder == "" {
 		return false
@@ -42,7 +42,7 @@ func (c Cache) save(commit *Commit) error {
 		return err
 	}
 	objects := map[plumbing.Hash]plumbing.EncodedObject{commit.id: encoded}
-	if err := store.collect(objects, commit.root, nil); err != nil {
+	if err := store.collectObjects(objects, commit.root, nil); err != nil {
 		return err
 	}
 	pack, err := encodePack(objects)

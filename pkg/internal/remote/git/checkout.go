@@ -21,7 +21,7 @@ import (
 type Checkout struct {
 	// Root is absolute, with links resolved.
 	Root string
-	// Head is "" before the first commit, and Time is that of its committer.
+	// Head is the hash of the commit that is checked out, or "" before the first commit. Time is its committer's time.
 	Head string
 	Time time.Time
 	// Origin is the URL of origin or of the only remote, without credentials; "" if there is none.
@@ -30,15 +30,16 @@ type Checkout struct {
 	mu sync.Mutex
 	// repository is nil if only the git program can read the checkout.
 	repository *git.Repository
-	walks      map[string]*walk
+	// walks holds the search from each commit that Reaches was asked about.
+	walks map[string]*ancestorWalk
 }
 
-// walk is a search through a commit's ancestors, which goes on only as far as a question needs.
-type walk struct {
+// ancestorWalk is a search through a commit's ancestors. It stops at the commit that is looked for, and resumes for the next.
+type ancestorWalk struct {
 	seen  map[string]bool
 	queue []string
-	// gaps says that go-git could not read some commit.
-	gaps bool
+	// hasGaps says that go-git could not read some commit.
+	hasGaps bool
 }
 
 // Local returns the work tree that holds folder, or nil if there is none.
@@ -47,7 +48,7 @@ func Local(folder string) (*Checkout, error) {
 	if root == "" {
 		return nil, err
 	}
-	c := &Checkout{Root: root, walks: map[string]*walk{}}
+	c := &Checkout{Root: root, walks: map[string]*ancestorWalk{}}
 	remotes, err := c.readWithLibrary()
 	if err != nil {
 		var programErr error
@@ -59,26 +60,28 @@ func Local(folder string) (*Checkout, error) {
 	return c, nil
 }
 
+// findRoot returns the nearest folder at or above folder that has a .git, or "".
 func findRoot(folder string) (string, error) {
 	folder, err := filepath.Abs(folder)
 	if err == nil {
 		folder, err = filepath.EvalSymlinks(folder)
 	}
-	for err == nil {
-		if _, err = os.Lstat(filepath.Join(folder, ".git")); err == nil {
+	if err != nil {
+		return "", err
+	}
+	for ; ; folder = filepath.Dir(folder) {
+		switch _, err := os.Lstat(filepath.Join(folder, ".git")); {
+		case err == nil:
 			return folder, nil
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			if folder == filepath.Dir(folder) {
-				return "", nil
-			}
-			folder, err = filepath.Dir(folder), nil
+		case !errors.Is(err, fs.ErrNotExist):
+			return "", err
+		case folder == filepath.Dir(folder):
+			return "", nil
 		}
 	}
-	return "", err
 }
 
-// readWithLibrary sets the head, and returns the URL of each remote.
+// readWithLibrary uses go-git to set Head and Time, and returns the URL of each remote.
 func (c *Checkout) readWithLibrary() (map[string]string, error) {
 	repository, err := git.PlainOpenWithOptions(c.Root, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
 	if err != nil {
@@ -88,7 +91,7 @@ func (c *Checkout) readWithLibrary() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// go-git would take the first for a repository without commits, and misread the second.
+	// go-git would take a repository with another refStorage for one without commits, and would misread another objectFormat.
 	for _, extension := range []string{"refStorage", "objectFormat"} {
 		if value := config.Raw.Section("extensions").Option(extension); value != "" && value != "files" && value != "sha1" {
 			return nil, fmt.Errorf("its %s is %s, which needs git installed", extension, value)
@@ -100,7 +103,8 @@ func (c *Checkout) readWithLibrary() (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.Head, c.Time = commit.Hash.String(), commit.Committer.When
+		c.Head = commit.Hash.String()
+		c.Time = commit.Committer.When
 	} else if !errors.Is(err, plumbing.ErrReferenceNotFound) {
 		return nil, err
 	}
@@ -115,13 +119,14 @@ func (c *Checkout) readWithLibrary() (map[string]string, error) {
 }
 
 var (
-	// Over HTTP the user goes too, since tokens are often written there.
+	// Over HTTP the user is removed along with the password, since tokens are often written there.
 	httpUser = regexp.MustCompile(`(?i)^(https?://)[^/]*@`)
 	password = regexp.MustCompile(`^([^:/]+://[^:/@]*):[^/]*@`)
 	// To git, anything with a colon before its first slash is not a path.
 	notAPath = regexp.MustCompile(`^[^/]+:`)
 )
 
+// originOf picks the URL for Checkout.Origin. It removes credentials, and makes a path absolute.
 func originOf(remotes map[string]string, root string) string {
 	url := remotes["origin"]
 	if len(remotes) == 1 {
@@ -147,8 +152,8 @@ func originOf(remotes map[string]string, root string) string {
 
 var fullHash = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
-// Reaches reports whether the local objects show that to is from or an ancestor of it. Both are full hashes.
-// A parent that a shallow clone names but lacks counts. Nothing is fetched, so false may mean "not known".
+// Reaches reports whether the commit "to" is the commit "from" or one of its ancestors. Both are full hashes.
+// A parent that a shallow clone names but lacks counts as an ancestor. Nothing is fetched, so false may mean "not known".
 func (c *Checkout) Reaches(from, to string) bool {
 	if !fullHash.MatchString(from) || !fullHash.MatchString(to) {
 		return false
@@ -157,12 +162,12 @@ func (c *Checkout) Reaches(from, to string) bool {
 	defer c.mu.Unlock()
 	w := c.walks[from]
 	if w == nil {
-		w = &walk{seen: map[string]bool{from: true}, queue: []string{from}}
+		w = &ancestorWalk{seen: map[string]bool{from: true}, queue: []string{from}}
 		c.walks[from] = w
 	}
 	for ; len(w.queue) > 0 && !w.seen[to]; w.queue = w.queue[1:] {
 		parents, ok := c.parents(w.queue[0])
-		w.gaps = w.gaps || !ok
+		w.hasGaps = w.hasGaps || !ok
 		for _, parent := range parents {
 			if hash := parent.String(); !w.seen[hash] {
 				w.seen[hash] = true
@@ -171,8 +176,8 @@ func (c *Checkout) Reaches(from, to string) bool {
 		}
 	}
 	// git finds objects that go-git does not, such as those borrowed from another clone.
-	if !w.seen[to] && w.gaps {
-		w.gaps = false
+	if !w.seen[to] && w.hasGaps {
+		w.hasGaps = false
 		for _, hash := range c.ancestorsWithProgram(from) {
 			w.seen[hash] = true
 		}

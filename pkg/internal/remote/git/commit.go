@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
+// firstDepth is how many generations the first fetch of history asks for.
 const firstDepth = 50
 
 // ErrShallow says that history is needed which the remote itself lacks.
@@ -22,7 +23,7 @@ var ErrShallow = errors.New("it is a shallow clone, which lacks older commits; r
 // Commit is a commit with all of its files.
 type Commit struct {
 	Hash string
-	// Branch is the one that the commit was reached from; "" for a detached HEAD.
+	// Branch is the branch that the commit was reached from, or "" for a detached HEAD.
 	Branch  string
 	Message string
 	// Time is the committer's.
@@ -34,7 +35,10 @@ type Commit struct {
 }
 
 func (r *Repo) newCommit(c *object.Commit, branch string) *Commit {
-	return &Commit{Hash: c.Hash.String(), Branch: branch, Message: c.Message, Time: c.Committer.When, repo: r, id: c.Hash, root: folder(c.TreeHash)}
+	return &Commit{
+		Hash: c.Hash.String(), Branch: branch, Message: c.Message, Time: c.Committer.When,
+		repo: r, id: c.Hash, root: folderEntry(c.TreeHash),
+	}
 }
 
 // FS returns the commit's files, without submodules. Links are followed only within the tree.
@@ -46,12 +50,12 @@ func (c *Commit) FS() fs.FS { return treeFS{store: c.repo.store, root: c.root} }
 func (c *Commit) Log(ctx context.Context) iter.Seq2[*Commit, error] {
 	return func(yield func(*Commit, error) bool) {
 		yielded := map[plumbing.Hash]bool{}
-		var cutOff error
-		for depth := firstDepth; ; depth = deeper(depth) {
+		var shallowErr error                                  // set once the remote has sent all the history that it has
+		for depth := firstDepth; ; depth = nextDepth(depth) { // deepen ends this loop at the greatest depth.
 			known := c.repo.store.history(c.id)
 			ready := known.commits
-			if cutOff == nil {
-				ready = known.settled()
+			if shallowErr == nil {
+				ready = known.safeToYield()
 			}
 			for _, commit := range ready {
 				if !yielded[commit.Hash] && !yield(c.repo.newCommit(commit, c.Branch), nil) {
@@ -62,13 +66,13 @@ func (c *Commit) Log(ctx context.Context) iter.Seq2[*Commit, error] {
 			if len(known.missing) == 0 {
 				return
 			}
-			err := cutOff
-			if err == nil {
-				if err = c.deepen(ctx, depth); errors.Is(err, ErrShallow) {
-					cutOff, err = err, nil // What did arrive comes first.
-				}
+			if shallowErr != nil {
+				yield(nil, shallowErr)
+				return
 			}
-			if err != nil {
+			if err := c.deepen(ctx, depth); errors.Is(err, ErrShallow) {
+				shallowErr = err // Yield the commits that did arrive before the error.
+			} else if err != nil {
 				yield(nil, err)
 				return
 			}
@@ -76,11 +80,12 @@ func (c *Commit) Log(ctx context.Context) iter.Seq2[*Commit, error] {
 	}
 }
 
-// deeper stops at the depth that means "all" to git.
-func deeper(depth int) int { return int(min(int64(depth)*10, math.MaxInt32)) }
+// nextDepth returns ten times depth, up to math.MaxInt32, which git takes for the whole history.
+func nextDepth(depth int) int { return int(min(int64(depth)*10, math.MaxInt32)) }
 
 // deepen fetches depth generations of the commit's branch, since a server hands out history only from a tip.
 // It fails if the commit's history is still not whole, and a greater depth would not help.
+// At the greatest depth it therefore either completes the history or fails, which bounds the loops that call it.
 func (c *Commit) deepen(ctx context.Context, depth int) error {
 	r := c.repo
 	if len(r.store.history(c.id).missing) == 0 {
@@ -91,7 +96,7 @@ func (c *Commit) deepen(ctx context.Context, depth int) error {
 		return err
 	}
 	if tip == nil {
-		return r.failed("read the history of", c.Branch, fmt.Errorf("%w: it was deleted", ErrMoved))
+		return r.branchError("read the history of", c.Branch, fmt.Errorf("%w: it was deleted", ErrMoved))
 	}
 	branch := r.store.history(tip.id)
 	for _, commit := range branch.commits {
@@ -100,12 +105,12 @@ func (c *Commit) deepen(ctx context.Context, depth int) error {
 			continue
 		}
 		if depth == math.MaxInt32 {
-			return r.failed("read the history of", c.Branch, fmt.Errorf("the remote did not send the parents of %s", commit.Hash))
+			return r.branchError("read the history of", c.Branch, fmt.Errorf("the remote did not send the parents of %s", commit.Hash))
 		}
 		return nil
 	}
 	if branch.reaches[c.id] {
-		return r.failed("read the history of", c.Branch, ErrShallow)
+		return r.branchError("read the history of", c.Branch, ErrShallow)
 	}
-	return r.failed("read the history of", c.Branch, fmt.Errorf("%w: it no longer leads to %s", ErrMoved, c.Hash))
+	return r.branchError("read the history of", c.Branch, fmt.Errorf("%w: it no longer leads to %s", ErrMoved, c.Hash))
 }

@@ -19,7 +19,7 @@ import (
 // An edit that cannot be made is reported by Push, and by every call on FS.
 type Draft struct {
 	repo *Repo
-	// head is where the branch must still be; nil for a new branch.
+	// head is the commit that the branch must still be at when the draft is pushed. It is nil for a new branch.
 	head    *Commit
 	parents []*Commit
 	root    entry
@@ -36,16 +36,18 @@ type edit struct {
 	below  map[string]*edit
 }
 
-// Draft starts a commit on top of head. With nil it has no files and no parent.
+// Draft starts a commit on top of head. If head is nil, the draft has no files and no parent.
 func (r *Repo) Draft(head *Commit) *Draft {
-	draft := &Draft{repo: r, head: head, err: r.owns(head)}
+	draft := &Draft{repo: r, head: head, err: r.checkOwnCommits(head)}
 	if head != nil {
-		draft.parents, draft.root = []*Commit{head}, head.root
+		draft.parents = []*Commit{head}
+		draft.root = head.root
 	}
 	return draft
 }
 
-func (r *Repo) owns(commits ...*Commit) error {
+// checkOwnCommits refuses a commit of another Repo, whose objects are not in this store.
+func (r *Repo) checkOwnCommits(commits ...*Commit) error {
 	for _, c := range commits {
 		if c != nil && c.repo != r {
 			return fmt.Errorf("the commit %s was not read through this Repo", c.Hash)
@@ -54,16 +56,18 @@ func (r *Repo) owns(commits ...*Commit) error {
 	return nil
 }
 
-// Write sets a file's content. An executable stays one, and a link is replaced, not followed.
-func (d *Draft) Write(path string, data []byte) {
-	e := d.editAt(path)
-	e.write, e.remove = newObject(plumbing.BlobObject, data), false
+// Write sets a file's content. An executable file stays executable, and a link is replaced, not followed.
+func (d *Draft) Write(name string, data []byte) {
+	e := d.editAt(name)
+	e.write = newObject(plumbing.BlobObject, data)
+	e.remove = false
 }
 
 // Remove deletes a file or link if it is there, and the folders that this leaves empty.
-func (d *Draft) Remove(path string) {
-	e := d.editAt(path)
-	e.write, e.remove = nil, true
+func (d *Draft) Remove(name string) {
+	e := d.editAt(name)
+	e.write = nil
+	e.remove = true
 }
 
 // FS returns the files as they are now. Later edits do not show in it.
@@ -73,7 +77,7 @@ func (d *Draft) FS() fs.FS {
 }
 
 // Changed reports whether the files differ from those of the first parent.
-// After an edit that cannot be made it is true, so that Push gets to say why.
+// After an edit that cannot be made it is true, so that the caller goes on to Push, which reports the error.
 func (d *Draft) Changed() bool {
 	var before entry
 	if len(d.parents) > 0 {
@@ -88,8 +92,10 @@ var (
 	invisible = regexp.MustCompile(`\p{Cf}`)
 )
 
+// editAt returns the pending edit for a path. For an invalid path it records the error, and returns an edit that has no effect.
 func (d *Draft) editAt(name string) *edit {
-	if !fs.ValidPath(name) || name == "." || strings.ContainsRune(name, 0) || gitFolder.MatchString(invisible.ReplaceAllString(name, "")) {
+	inGitFolder := gitFolder.MatchString(invisible.ReplaceAllString(name, ""))
+	if !fs.ValidPath(name) || name == "." || strings.ContainsRune(name, 0) || inGitFolder {
 		d.err = cmp.Or(d.err, fmt.Errorf("%q cannot be a file in a repository: use a relative path without .. or .git", name))
 		return &edit{}
 	}
@@ -113,7 +119,8 @@ func (d *Draft) flush() error {
 	}
 	root, err := d.repo.store.apply(d.root, &d.pending, "")
 	if err == nil {
-		d.root, d.pending = root, edit{}
+		d.root = root
+		d.pending = edit{}
 	}
 	return err
 }
@@ -159,7 +166,8 @@ func (s *store) applyBelow(current entry, e *edit, name string) (entry, error) {
 	if err != nil {
 		return entry{}, err
 	}
-	after, changed := maps.Clone(before), false
+	after := maps.Clone(before)
+	changed := false
 	for _, child := range slices.Sorted(maps.Keys(e.below)) {
 		if after[child], err = s.apply(before[child], e.below[child], path.Join(name, child)); err != nil {
 			return entry{}, err
@@ -167,7 +175,7 @@ func (s *store) applyBelow(current entry, e *edit, name string) (entry, error) {
 		changed = changed || after[child] != before[child]
 	}
 	if !changed {
-		return current, nil // An old git's tree might not come out the same if it were encoded again.
+		return current, nil // A tree that an old git wrote might get another hash if it were encoded again.
 	}
 	return s.putTree(after)
 }

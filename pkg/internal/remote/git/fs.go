@@ -43,7 +43,7 @@ func (t treeFS) find(name string, followLast bool) (entry, error) {
 	if !fs.ValidPath(name) {
 		return entry{}, fs.ErrInvalid
 	}
-	trail := []entry{t.root}
+	trail := []entry{t.root} // the entries from the root down to the current one, so that ".." can step back
 	if !t.root.exists() {
 		trail[0] = entry{filemode.Dir, emptyTree}
 	}
@@ -74,7 +74,8 @@ func (t treeFS) find(name string, followLast bool) (entry, error) {
 			trail = append(trail, next)
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return entry{}, syscall.ELOOP
 		}
 		target, err := t.store.blob(next.hash)
@@ -89,21 +90,21 @@ func (t treeFS) find(name string, followLast bool) (entry, error) {
 	return trail[len(trail)-1], nil
 }
 
-// at calls use with the entry at name, and names the path in any error.
-func at[T any](t treeFS, op, name string, followLast bool, use func(entry) (T, error)) (result T, err error) {
+// withEntry calls use with the entry at name, and wraps any error in an fs.PathError.
+func withEntry[T any](t treeFS, op, name string, followLast bool, use func(entry) (T, error)) (result T, err error) {
 	found, err := t.find(name, followLast)
 	if err == nil {
 		result, err = use(found)
 	}
 	if err != nil {
-		var none T
-		return none, &fs.PathError{Op: op, Path: name, Err: err}
+		var zero T
+		return zero, &fs.PathError{Op: op, Path: name, Err: err}
 	}
 	return result, nil
 }
 
 func (t treeFS) Open(name string) (fs.File, error) {
-	return at(t, "open", name, true, func(e entry) (fs.File, error) {
+	return withEntry(t, "open", name, true, func(e entry) (fs.File, error) {
 		info, err := t.info(name, e)
 		if err != nil {
 			return nil, err
@@ -118,7 +119,7 @@ func (t treeFS) Open(name string) (fs.File, error) {
 }
 
 func (t treeFS) ReadFile(name string) ([]byte, error) {
-	return at(t, "read", name, true, func(e entry) ([]byte, error) {
+	return withEntry(t, "read", name, true, func(e entry) ([]byte, error) {
 		if e.isFolder() {
 			return nil, syscall.EISDIR
 		}
@@ -127,19 +128,19 @@ func (t treeFS) ReadFile(name string) ([]byte, error) {
 }
 
 func (t treeFS) ReadDir(name string) ([]fs.DirEntry, error) {
-	return at(t, "readdir", name, true, t.list)
+	return withEntry(t, "readdir", name, true, t.list)
 }
 
 func (t treeFS) Stat(name string) (fs.FileInfo, error) {
-	return at(t, "stat", name, true, func(e entry) (fs.FileInfo, error) { return t.info(name, e) })
+	return withEntry(t, "stat", name, true, func(e entry) (fs.FileInfo, error) { return t.info(name, e) })
 }
 
 func (t treeFS) Lstat(name string) (fs.FileInfo, error) {
-	return at(t, "lstat", name, false, func(e entry) (fs.FileInfo, error) { return t.info(name, e) })
+	return withEntry(t, "lstat", name, false, func(e entry) (fs.FileInfo, error) { return t.info(name, e) })
 }
 
 func (t treeFS) ReadLink(name string) (string, error) {
-	return at(t, "readlink", name, false, func(e entry) (string, error) {
+	return withEntry(t, "readlink", name, false, func(e entry) (string, error) {
 		if e.mode != filemode.Symlink {
 			return "", fs.ErrInvalid
 		}

@@ -14,7 +14,7 @@ type history struct {
 	commits []*object.Commit
 	// missing lists the parents that have not been fetched.
 	missing []plumbing.Hash
-	// reaches holds both.
+	// reaches holds the hashes of both the fetched and the missing commits.
 	reaches map[plumbing.Hash]bool
 }
 
@@ -37,49 +37,51 @@ func (s *store) history(tip plumbing.Hash) history {
 			}
 		}
 	}
+	// This is a topological sort: a commit is ready once all of its children are listed.
 	var ready []*object.Commit // oldest first
-	release := func(hash plumbing.Hash) {
+	addIfReady := func(hash plumbing.Hash) {
 		if commit := fetched[hash]; commit != nil && children[hash] == 0 {
 			i, _ := slices.BinarySearchFunc(ready, commit, func(a, b *object.Commit) int { return a.Committer.When.Compare(b.Committer.When) })
 			ready = slices.Insert(ready, i, commit)
 		}
 	}
-	for release(tip); len(ready) > 0; {
+	addIfReady(tip)
+	for len(ready) > 0 {
 		next := ready[len(ready)-1]
 		ready = ready[:len(ready)-1]
 		h.commits = append(h.commits, next)
 		for _, parent := range next.ParentHashes {
 			children[parent]--
-			release(parent)
+			addIfReady(parent)
 		}
 	}
 	return h
 }
 
-// settled returns the commits that cannot turn out to have a child among those not yet fetched:
-// the ones that descend from all that are missing. Clocks prove nothing here.
-func (h history) settled() []*object.Commit {
+// safeToYield returns the commits that cannot turn out to have a child that is not fetched yet. Those are the
+// commits that descend from every missing commit. Commit times cannot decide this, since clocks may be wrong.
+func (h history) safeToYield() []*object.Commit {
 	if len(h.missing) == 0 {
 		return h.commits
 	}
 	all := new(big.Int)
-	below := map[plumbing.Hash]*big.Int{} // a bit for each missing ancestor
+	missingAncestors := map[plumbing.Hash]*big.Int{} // for each commit, bit i is set if it reaches h.missing[i]
 	for i, hash := range h.missing {
-		below[hash] = new(big.Int).SetBit(new(big.Int), i, 1)
+		missingAncestors[hash] = new(big.Int).SetBit(new(big.Int), i, 1)
 		all.SetBit(all, i, 1)
 	}
 	for _, commit := range slices.Backward(h.commits) {
 		bits := new(big.Int)
 		for _, parent := range commit.ParentHashes {
-			bits.Or(bits, below[parent])
+			bits.Or(bits, missingAncestors[parent])
 		}
-		below[commit.Hash] = bits
+		missingAncestors[commit.Hash] = bits
 	}
-	return slices.DeleteFunc(slices.Clone(h.commits), func(c *object.Commit) bool { return below[c.Hash].Cmp(all) != 0 })
+	return slices.DeleteFunc(slices.Clone(h.commits), func(c *object.Commit) bool { return missingAncestors[c.Hash].Cmp(all) != 0 })
 }
 
 // mergeBase returns the nearest common ancestor, the newest if there are several, or nil for unrelated histories.
-// It is not sure while commits that have not been fetched could change the answer.
+// sure is false while commits that have not been fetched could change the answer.
 func mergeBase(a, b history) (base *object.Commit, sure bool) {
 	if tip := b.commits[0]; a.reaches[tip.Hash] {
 		return tip, true
@@ -88,7 +90,7 @@ func mergeBase(a, b history) (base *object.Commit, sure bool) {
 		return tip, true
 	}
 	var nearest []*object.Commit
-	older := map[plumbing.Hash]bool{} // than some common ancestor
+	older := map[plumbing.Hash]bool{} // the ancestors of a common ancestor
 	for _, commit := range a.commits {
 		if !b.reaches[commit.Hash] {
 			continue

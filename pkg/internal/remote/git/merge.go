@@ -10,7 +10,7 @@ import (
 // Merge starts the next commit of a pull request's branch, whose head is nil if it does not exist yet.
 // The draft holds what either side changed. Where both changed a file, base wins.
 func (r *Repo) Merge(ctx context.Context, head, base *Commit) (*Draft, error) {
-	if err := r.owns(head, base); err != nil {
+	if err := r.checkOwnCommits(head, base); err != nil {
 		return nil, err
 	}
 	if head == nil {
@@ -31,7 +31,7 @@ func (r *Repo) Merge(ctx context.Context, head, base *Commit) (*Draft, error) {
 		if common.Hash == base.id {
 			return draft, nil
 		}
-		before = folder(common.TreeHash)
+		before = folderEntry(common.TreeHash)
 	}
 	if draft.root, err = r.store.merge(before, head.root, base.root); err != nil {
 		return nil, err
@@ -43,11 +43,11 @@ func (r *Repo) Merge(ctx context.Context, head, base *Commit) (*Draft, error) {
 // commonAncestor returns nil for unrelated histories.
 func (r *Repo) commonAncestor(ctx context.Context, a, b *Commit) (*object.Commit, error) {
 	var err error
-	for depth := firstDepth; ; depth = deeper(depth) {
+	for depth := firstDepth; ; depth = nextDepth(depth) { // deepen ends this loop at the greatest depth.
 		if base, sure := mergeBase(r.store.history(a.id), r.store.history(b.id)); sure {
 			return base, nil
 		}
-		// Only now does a failure matter: what did arrive might have been enough.
+		// The last fetch's error is checked only here, because the commits that did arrive might have been enough.
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +55,7 @@ func (r *Repo) commonAncestor(ctx context.Context, a, b *Commit) (*object.Commit
 	}
 }
 
-// merge joins two changes of one entry, file by file.
+// merge is a three-way merge of one entry, file by file. before is the entry in the common ancestor, and base wins a conflict.
 func (s *store) merge(before, head, base entry) (entry, error) {
 	switch {
 	case head == base || head == before:
@@ -70,21 +70,20 @@ func (s *store) merge(before, head, base entry) (entry, error) {
 		}
 		return base, nil
 	}
-	var sides [3]tree
-	for i, side := range []entry{before, head, base} {
-		var err error
-		if sides[i], err = s.tree(side); err != nil {
-			return entry{}, err
-		}
+	beforeTree, beforeErr := s.tree(before)
+	headTree, headErr := s.tree(head)
+	baseTree, baseErr := s.tree(base)
+	if err := cmp.Or(beforeErr, headErr, baseErr); err != nil {
+		return entry{}, err
 	}
 	merged := tree{}
-	for _, side := range sides[1:] {
+	for _, side := range []tree{headTree, baseTree} {
 		for name := range side {
 			if _, done := merged[name]; done {
 				continue
 			}
 			var err error
-			if merged[name], err = s.merge(sides[0][name], sides[1][name], sides[2][name]); err != nil {
+			if merged[name], err = s.merge(beforeTree[name], headTree[name], baseTree[name]); err != nil {
 				return entry{}, err
 			}
 		}

@@ -11,17 +11,17 @@ import (
 	"github.com/go-git/go-git/v5/storage/memory"
 )
 
-// pack returns the commit, and what its tree has that no parent has in the same place.
+// pack encodes the commit, with those of its files and folders that no parent has at the same path.
 func (d *Draft) pack(commit plumbing.EncodedObject) ([]byte, error) {
 	objects := map[plumbing.Hash]plumbing.EncodedObject{commit.Hash(): commit}
 	if !d.root.exists() {
 		objects[emptyTree] = newObject(plumbing.TreeObject, nil)
 	}
-	var sent []entry
+	var onRemote []entry
 	for _, parent := range d.parents {
-		sent = append(sent, parent.root)
+		onRemote = append(onRemote, parent.root)
 	}
-	if err := d.repo.store.collect(objects, d.root, sent); err != nil {
+	if err := d.repo.store.collectObjects(objects, d.root, onRemote); err != nil {
 		return nil, err
 	}
 	return encodePack(objects)
@@ -38,18 +38,19 @@ func encodePack(objects map[plumbing.Hash]plumbing.EncodedObject) ([]byte, error
 	return pack.Bytes(), err
 }
 
-// collect adds the objects of an entry, but for those in the entries that the remote has in its place.
-func (s *store) collect(objects map[plumbing.Hash]plumbing.EncodedObject, e entry, sent []entry) error {
-	if !e.exists() || e.mode == filemode.Submodule || slices.Contains(sent, e) || objects[e.hash] != nil {
+// collectObjects adds an entry and all that is below it to objects. onRemote lists the entries that the
+// remote already has at the same path, and whatever matches them is left out.
+func (s *store) collectObjects(objects map[plumbing.Hash]plumbing.EncodedObject, e entry, onRemote []entry) error {
+	if !e.exists() || e.mode == filemode.Submodule || slices.Contains(onRemote, e) || objects[e.hash] != nil {
 		return nil
 	}
 	var err error
 	if objects[e.hash], err = s.object(e.hash); err != nil || !e.isFolder() {
 		return err
 	}
-	sentTrees := make([]tree, len(sent))
-	for i := range sent {
-		if sentTrees[i], err = s.tree(sent[i]); err != nil {
+	remoteTrees := make([]tree, len(onRemote))
+	for i := range onRemote {
+		if remoteTrees[i], err = s.tree(onRemote[i]); err != nil {
 			return err
 		}
 	}
@@ -57,12 +58,12 @@ func (s *store) collect(objects map[plumbing.Hash]plumbing.EncodedObject, e entr
 	if err != nil {
 		return err
 	}
-	sentChildren := make([]entry, len(sent))
+	remoteChildren := make([]entry, len(onRemote))
 	for name, child := range entries {
-		for i, t := range sentTrees {
-			sentChildren[i] = t[name]
+		for i, t := range remoteTrees {
+			remoteChildren[i] = t[name]
 		}
-		if err := s.collect(objects, child, sentChildren); err != nil {
+		if err := s.collectObjects(objects, child, remoteChildren); err != nil {
 			return err
 		}
 	}

@@ -40,9 +40,9 @@ func (c *Checkout) readWithProgram() (map[string]string, error) {
 	return remotes, nil
 }
 
-// ancestorsWithProgram returns none if git is not installed or lacks the commit.
+// ancestorsWithProgram asks the git program for a commit's ancestors. It returns nil if git is not installed or lacks the commit.
 func (c *Checkout) ancestorsWithProgram(from string) []string {
-	// Only the raw headers name the parents at a shallow boundary. Messages are indented.
+	// Only the raw headers name the parents at a shallow boundary. Commit messages are indented, so no line of one matches.
 	out, _ := c.git("rev-list", "--header", from, "--")
 	var ancestors []string
 	for line := range strings.Lines(out) {
@@ -53,11 +53,12 @@ func (c *Checkout) ancestorsWithProgram(from string) []string {
 	return ancestors
 }
 
-// git returns a command's output, which is "" when it found nothing.
+// git runs the git program in the checkout and returns its output. A silent exit code 1 means "not found", and gives "".
 func (c *Checkout) git(args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command("git", append([]string{"--no-replace-objects"}, args...)...)
-	cmd.Dir, cmd.Stderr = c.Root, &stderr
+	cmd.Dir = c.Root
+	cmd.Stderr = &stderr
 	// A partial clone would otherwise ask its remote for a commit that it lacks. Older gits know only the second variable.
 	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	out, err := cmd.Output()

@@ -25,16 +25,17 @@ const (
 // Signature names the author and committer.
 type Signature struct{ Name, Email string }
 
-// Push commits the draft, changed or not, and moves branch to it, if the branch is still at the head that the draft
-// came from. If not, the error is ErrMoved. The branch "" is the head's, or main for a draft without a head.
+// Push commits the draft, even if nothing changed, and moves branch to the new commit. It returns ErrMoved if the
+// branch is no longer at the draft's head. The branch "" means the head's branch, or main for a draft without a head.
 func (d *Draft) Push(ctx context.Context, branch, message string, author Signature) (*Commit, error) {
 	r := d.repo
-	update := gitremote.Update{Branch: cmp.Or(branch, usualBranch)}
+	update := gitremote.Update{Branch: cmp.Or(branch, fallbackBranch)}
 	if d.head != nil {
-		update.Branch, update.Old = cmp.Or(branch, d.head.Branch), d.head.id
+		update.Branch = cmp.Or(branch, d.head.Branch)
+		update.Old = d.head.id
 	}
 	if update.Branch == "" {
-		return nil, r.failed("push to", "", errors.New("its HEAD is detached; name a branch"))
+		return nil, r.branchError("push to", "", errors.New("its HEAD is detached; name a branch"))
 	}
 	if err := Check(r.url, update.Branch); err != nil {
 		return nil, err
@@ -51,7 +52,7 @@ func (d *Draft) Push(ctx context.Context, branch, message string, author Signatu
 		err = r.store.add(commit)
 	}
 	if err != nil {
-		return nil, r.failed("push to", update.Branch, err)
+		return nil, r.branchError("push to", update.Branch, err)
 	}
 	r.store.setBranch(update.Branch, update.New)
 	return r.newCommit(r.store.commit(update.New), update.Branch), nil
@@ -67,8 +68,11 @@ func (d *Draft) commit(message string, author Signature) (plumbing.EncodedObject
 	if strings.ContainsRune(message, 0) {
 		return nil, errors.New("a commit's message cannot hold a NUL")
 	}
-	who := object.Signature{Name: author.Name, Email: author.Email, When: time.Now().UTC()}
-	commit := object.Commit{Author: who, Committer: who, Message: strings.TrimRight(message, "\n") + "\n", TreeHash: cmp.Or(d.root.hash, emptyTree)}
+	signature := object.Signature{Name: author.Name, Email: author.Email, When: time.Now().UTC()}
+	commit := object.Commit{
+		Author: signature, Committer: signature,
+		Message: strings.TrimRight(message, "\n") + "\n", TreeHash: cmp.Or(d.root.hash, emptyTree),
+	}
 	for _, parent := range d.parents {
 		commit.ParentHashes = append(commit.ParentHashes, parent.id)
 	}
@@ -76,11 +80,12 @@ func (d *Draft) commit(message string, author Signature) (plumbing.EncodedObject
 	return encoded, commit.Encode(encoded)
 }
 
-// lasting matches refusals that another try would not change. Any other may come from a concurrent push
-// that holds the branch's lock, for which every server has its own words.
-var lasting = regexp.MustCompile(`(?i)declined|protected|checked out|denied|prohibited|not allowed|permission`)
+// permanentRefusal matches refusals that another try would not change. Any other refusal may come from
+// a concurrent push that holds the branch's lock, which every server words differently.
+var permanentRefusal = regexp.MustCompile(`(?i)declined|protected|checked out|denied|prohibited|not allowed|permission`)
 
-// push lets the branch say what came of a failure, since neither the server's words nor its silence can.
+// push sends an update up to maxPushes times. After a failure it reads the branch to learn what happened,
+// since an error does not prove that the update was not applied.
 func (r *Repo) push(ctx context.Context, update gitremote.Update, parents []*Commit) error {
 	for n := 1; ; n++ {
 		failure := r.remote.Push(ctx, update)
@@ -97,12 +102,12 @@ func (r *Repo) push(ctx context.Context, update gitremote.Update, parents []*Com
 		switch heads.Branches[update.Branch] {
 		case update.New:
 			return nil
-		case update.Old:
+		case update.Old: // The push did not land, and may be tried again.
 		default:
-			return r.landed(ctx, update, parents)
+			return r.checkLanded(ctx, update, parents)
 		}
 		rejection, ok := errors.AsType[*gitremote.Rejection](failure)
-		if !ok || lasting.MatchString(rejection.Reason) || n == maxPushes {
+		if !ok || permanentRefusal.MatchString(rejection.Reason) || n == maxPushes {
 			return failure
 		}
 		pause := pushPause << (n - 1)
@@ -114,8 +119,8 @@ func (r *Repo) push(ctx context.Context, update gitremote.Update, parents []*Com
 	}
 }
 
-// landed returns nil if a branch that has moved descends from the update's commit, and ErrMoved if it does not.
-func (r *Repo) landed(ctx context.Context, update gitremote.Update, parents []*Commit) error {
+// checkLanded returns nil if a branch that has moved descends from the update's commit, and ErrMoved if it does not.
+func (r *Repo) checkLanded(ctx context.Context, update gitremote.Update, parents []*Commit) error {
 	tip, _, err := r.fetch(ctx, update.Branch, 1)
 	if err != nil {
 		return err
@@ -123,12 +128,12 @@ func (r *Repo) landed(ctx context.Context, update gitremote.Update, parents []*C
 	if tip == nil {
 		return ErrMoved
 	}
-	for depth := firstDepth; ; depth = deeper(depth) {
+	for depth := firstDepth; ; depth = nextDepth(depth) { // deepen ends this loop at the greatest depth.
 		branch := r.store.history(tip.id)
 		if branch.reaches[update.New] {
 			return nil
 		}
-		// The commit cannot hide behind its own ancestors.
+		// The pushed commit cannot be an ancestor of its own parents, so gaps in their history do not matter.
 		unknown := branch.missing
 		for _, parent := range parents {
 			older := r.store.history(parent.id).reaches

@@ -27,7 +27,7 @@ func OpenWithKey(url, keyFile string) *Repo {
 	return r
 }
 
-// Found is a ref's commit, or why the repository has none.
+// Found is the result for one ref: its commit, or a Fault that says why the repository has none.
 type Found struct {
 	Commit *Commit
 	Fault  error
@@ -35,21 +35,21 @@ type Found struct {
 
 // Commits fetches what each ref names, all in one exchange. A ref is a tag, a branch, a hash or the start of one,
 // or "" for the default branch. The remote is not contacted if the cache has them all by their hashes.
-// The error is a failure of the remote or the cache.
+// A ref that cannot be found is a Fault in its result. The error is for a failure of the remote or the cache.
 func (r *Repo) Commits(ctx context.Context, refs []string, cache Cache) (map[string]Found, error) {
-	held := func(hash plumbing.Hash) bool { return r.store.commit(hash) != nil || cache.load(r, hash) }
+	isStored := func(hash plumbing.Hash) bool { return r.store.commit(hash) != nil || cache.load(r, hash) }
 	var heads gitremote.Heads
-	if slices.ContainsFunc(refs, func(ref string) bool { return !IsHash(ref) || !held(plumbing.NewHash(ref)) }) {
+	if slices.ContainsFunc(refs, func(ref string) bool { return !IsHash(ref) || !isStored(plumbing.NewHash(ref)) }) {
 		var guessed bool
 		fetch := func(byHash bool) (gitremote.Fetched, error) {
 			return r.remote.Fetch(ctx, func(heads gitremote.Heads) (want gitremote.Want) {
-				want, guessed = wantFor(heads, refs, held, byHash && heads.ServesAny)
+				want, guessed = wantFor(heads, refs, isStored, byHash && heads.ServesAnyCommit)
 				return want
 			})
 		}
 		fetched, err := fetch(true)
 		if err != nil && guessed {
-			// A remote hangs up over a hash that it lacks. Its history tells that from a failure.
+			// A remote hangs up when asked for a hash that it lacks. Fetch all history, to tell that from a real failure.
 			fetched, err = fetch(false)
 		}
 		if err == nil && fetched.Pack != nil {
@@ -62,8 +62,8 @@ func (r *Repo) Commits(ctx context.Context, refs []string, cache Cache) (map[str
 	}
 	found := map[string]Found{}
 	for _, ref := range refs {
-		commit, fault := r.find(heads, ref)
-		found[ref] = Found{commit, fault}
+		commit, fault := r.findCommit(heads, ref)
+		found[ref] = Found{Commit: commit, Fault: fault}
 		if fault == nil {
 			if err := cache.save(commit); err != nil {
 				return nil, fmt.Errorf("write to the cache: %w", err)
@@ -73,10 +73,11 @@ func (r *Repo) Commits(ctx context.Context, refs []string, cache Cache) (map[str
 	return found, nil
 }
 
-// named returns what a ref is among the remote's branches and tags, or the zero Tag.
-func named(heads gitremote.Heads, ref string) (gitremote.Tag, error) {
+// lookUpRef finds a ref among the remote's branches and tags, or returns the zero Tag.
+// A branch comes back as a Tag whose Object is its Commit.
+func lookUpRef(heads gitremote.Heads, ref string) (gitremote.Tag, error) {
 	if ref == "" || ref == "HEAD" {
-		_, tip, err := resolve(heads, "")
+		_, tip, err := resolveBranch(heads, "")
 		return gitremote.Tag{Object: tip, Commit: tip}, err
 	}
 	if IsHash(ref) {
@@ -106,20 +107,21 @@ func allTips(heads gitremote.Heads) []gitremote.Tag {
 	return tips
 }
 
-// wantFor asks for the refs' commits alone where it can, and else for all history.
-// guessed says that it names a commit that the remote may lack.
-func wantFor(heads gitremote.Heads, refs []string, held func(plumbing.Hash) bool, byHash bool) (want gitremote.Want, guessed bool) {
+// wantFor decides what to fetch for refs: only their commits where possible, and otherwise all history.
+// byHash allows it to ask for a hash that the remote did not advertise, and guessed says that it did so.
+func wantFor(heads gitremote.Heads, refs []string, isStored func(plumbing.Hash) bool, byHash bool) (want gitremote.Want, guessed bool) {
 	wanted := map[plumbing.Hash]bool{}
 	want.Depth = 1
 	for _, ref := range refs {
-		switch tip, err := named(heads, ref); {
-		case err != nil, IsHash(ref) && held(plumbing.NewHash(ref)):
+		switch tip, err := lookUpRef(heads, ref); {
+		case err != nil, IsHash(ref) && isStored(plumbing.NewHash(ref)): // There is nothing to fetch. findCommit reports any error later.
 		case !tip.Object.IsZero():
-			if !held(tip.Commit) {
+			if !isStored(tip.Commit) {
 				wanted[tip.Object] = true
 			}
 		case IsHash(ref) && byHash:
-			wanted[plumbing.NewHash(ref)], guessed = true, true
+			wanted[plumbing.NewHash(ref)] = true
+			guessed = true
 		case IsHash(ref) || shortHash.MatchString(ref):
 			want.Depth = math.MaxInt32
 			for _, tip := range allTips(heads) {
@@ -134,15 +136,16 @@ func wantFor(heads gitremote.Heads, refs []string, held func(plumbing.Hash) bool
 	return want, guessed
 }
 
-func (r *Repo) find(heads gitremote.Heads, ref string) (*Commit, error) {
-	tip, err := named(heads, ref)
+// findCommit returns the fetched commit that a ref names, or says why there is none.
+func (r *Repo) findCommit(heads gitremote.Heads, ref string) (*Commit, error) {
+	tip, err := lookUpRef(heads, ref)
 	if err != nil {
 		return nil, err
 	}
 	candidates := []plumbing.Hash{tip.Commit}
 	isHash := tip.Commit.IsZero() && (IsHash(ref) || shortHash.MatchString(ref))
 	if isHash {
-		candidates = r.store.commitsStarting(strings.ToLower(ref))
+		candidates = r.store.commitsWithPrefix(strings.ToLower(ref))
 	}
 	switch {
 	case len(candidates) > 1:
@@ -163,7 +166,7 @@ func (r *Repo) find(heads gitremote.Heads, ref string) (*Commit, error) {
 	return nil, fmt.Errorf("%s has no tag or branch %q; git ls-remote lists those that it has", r.remote, ref)
 }
 
-func (s *store) commitsStarting(prefix string) []plumbing.Hash {
+func (s *store) commitsWithPrefix(prefix string) []plumbing.Hash {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return slices.DeleteFunc(slices.Collect(maps.Keys(s.commits)), func(hash plumbing.Hash) bool { return !strings.HasPrefix(hash.String(), prefix) })

@@ -1,6 +1,7 @@
 // Package git reads and writes the branches of a git remote in memory, and reads the state of a local checkout.
 //
-// A change goes Open, Branch, Draft or Merge, Write and Remove, Push. On ErrMoved, start again at Branch.
+// To change a branch, Open the repository, fetch the Branch, start a Draft or a Merge, Write and Remove
+// files, and Push. If Push returns ErrMoved, start again at Branch.
 package git
 
 import (
@@ -18,7 +19,8 @@ import (
 )
 
 const (
-	usualBranch = "main"
+	// fallbackBranch is used where neither the caller nor the remote names a branch.
+	fallbackBranch = "main"
 	// A server leaves out the files that we hold only if the commits that it sends lead down to ours.
 	// So a branch that was fetched before is fetched deep enough to span a few pushes by others.
 	refetchDepth = 10
@@ -63,11 +65,11 @@ func (r *Repo) Head(ctx context.Context, name string) (string, error) {
 	}
 	heads, err := r.remote.Heads(ctx)
 	if err != nil {
-		return "", r.failed("read", name, err)
+		return "", r.branchError("read", name, err)
 	}
-	_, tip, err := resolve(heads, name)
+	_, tip, err := resolveBranch(heads, name)
 	if err != nil {
-		return "", r.failed("read", name, err)
+		return "", r.branchError("read", name, err)
 	}
 	if tip.IsZero() {
 		return "", nil
@@ -80,8 +82,8 @@ func (r *Repo) Branch(ctx context.Context, name string) (*Commit, error) {
 	return r.branch(ctx, name, 1)
 }
 
-// BranchWithLog is Branch for a caller that expects to read the head's Log. Asked for history
-// later, a server sends all files a second time.
+// BranchWithLog is Branch for a caller that expects to read the head's Log. It fetches some history
+// at once, because a server that is asked for history later sends all files a second time.
 func (r *Repo) BranchWithLog(ctx context.Context, name string) (*Commit, error) {
 	return r.branch(ctx, name, firstDepth)
 }
@@ -97,7 +99,7 @@ func (r *Repo) branch(ctx context.Context, name string, depth int) (*Commit, err
 // fetch returns a branch's head, or nil, once the store holds depth generations of it.
 func (r *Repo) fetch(ctx context.Context, name string, depth int) (*Commit, gitremote.Heads, error) {
 	fetched, err := r.remote.Fetch(ctx, func(heads gitremote.Heads) gitremote.Want {
-		branch, tip, err := resolve(heads, name)
+		branch, tip, err := resolveBranch(heads, name)
 		if err != nil || depth == 1 && r.store.commit(tip) != nil {
 			return gitremote.Want{}
 		}
@@ -105,33 +107,33 @@ func (r *Repo) fetch(ctx context.Context, name string, depth int) (*Commit, gitr
 		if r.store.hasBranch(branch) {
 			want.Depth = max(depth, refetchDepth)
 		}
-		want.Have, want.Shallow = r.store.holdings()
+		want.Have, want.Shallow = r.store.haves()
 		return want
 	})
 	if err == nil && fetched.Pack != nil {
 		err = r.store.unpack(fetched.Pack)
 	}
 	if err != nil {
-		return nil, fetched.Heads, r.failed("fetch", name, err)
+		return nil, fetched.Heads, r.branchError("fetch", name, err)
 	}
-	branch, tip, err := resolve(fetched.Heads, name)
+	branch, tip, err := resolveBranch(fetched.Heads, name)
 	if err != nil {
-		return nil, fetched.Heads, r.failed("fetch", name, err)
+		return nil, fetched.Heads, r.branchError("fetch", name, err)
 	}
 	if tip.IsZero() {
 		return nil, fetched.Heads, nil
 	}
 	found := r.store.commit(tip)
 	if found == nil {
-		return nil, fetched.Heads, r.failed("fetch", name, fmt.Errorf("the remote did not send the commit %s", tip))
+		return nil, fetched.Heads, r.branchError("fetch", name, fmt.Errorf("the remote did not send the commit %s", tip))
 	}
 	r.store.setBranch(branch, tip)
 	return r.newCommit(found, branch), fetched.Heads, nil
 }
 
-// resolve finds a branch, or the default one for "". The tip is zero if it is missing,
-// and the branch is "" for a detached HEAD that no branch is at.
-func resolve(heads gitremote.Heads, name string) (branch string, tip plumbing.Hash, err error) {
+// resolveBranch finds a branch, or the default branch for "". The tip is zero if the branch is missing.
+// The returned name is "" for a detached HEAD that does not lead to one clear branch.
+func resolveBranch(heads gitremote.Heads, name string) (branch string, tip plumbing.Hash, err error) {
 	if name != "" {
 		return name, heads.Branches[name], nil
 	}
@@ -144,8 +146,8 @@ func resolve(heads gitremote.Heads, name string) (branch string, tip plumbing.Ha
 		candidates = slices.DeleteFunc(candidates, func(name string) bool { return heads.Branches[name] != heads.HEAD })
 	}
 	switch {
-	case slices.Contains(candidates, usualBranch):
-		return usualBranch, heads.Branches[usualBranch], nil
+	case slices.Contains(candidates, fallbackBranch):
+		return fallbackBranch, heads.Branches[fallbackBranch], nil
 	case len(candidates) == 1:
 		return candidates[0], heads.Branches[candidates[0]], nil
 	case detached || len(candidates) == 0:
@@ -154,7 +156,8 @@ func resolve(heads gitremote.Heads, name string) (branch string, tip plumbing.Ha
 	return "", plumbing.ZeroHash, fmt.Errorf("its HEAD names none of its %d branches; name one, such as %s", len(candidates), candidates[0])
 }
 
-func (r *Repo) failed(verb, branch string, err error) error {
+// branchError adds to err what was being done, to which branch of which repository.
+func (r *Repo) branchError(verb, branch string, err error) error {
 	if branch == "" {
 		return fmt.Errorf("%s the default branch of %s: %w", verb, r.remote, err)
 	}

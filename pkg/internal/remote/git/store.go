@@ -22,9 +22,9 @@ type store struct {
 	mu       sync.RWMutex
 	objects  map[plumbing.Hash]plumbing.EncodedObject
 	commits  map[plumbing.Hash]*object.Commit
-	branches map[string]plumbing.Hash // as last seen, only to tell the remote what it need not send
+	branches map[string]plumbing.Hash // the tips last seen, kept only to tell the remote what it need not send
 
-	trees sync.Map // hash to tree
+	trees sync.Map // a cache of decoded trees, by hash
 }
 
 func newStore() *store {
@@ -44,13 +44,15 @@ func (s *store) unpack(pack []byte) error {
 	return s.add(slices.Collect(maps.Values(unpacked.Objects))...)
 }
 
+// boundedStorage refuses objects once their sizes add up to more than maxUnpackedMiB.
 type boundedStorage struct {
 	*memory.Storage
 	size int64
 }
 
 func (b *boundedStorage) SetEncodedObject(o plumbing.EncodedObject) (plumbing.Hash, error) {
-	if b.size += o.Size(); b.size > maxUnpackedMiB<<20 {
+	b.size += o.Size()
+	if b.size > maxUnpackedMiB<<20 {
 		return plumbing.ZeroHash, fmt.Errorf("it is larger than %d MiB; keep large files in another repository", maxUnpackedMiB)
 	}
 	return b.Storage.SetEncodedObject(o)
@@ -85,7 +87,7 @@ func (s *store) object(hash plumbing.Hash) (plumbing.EncodedObject, error) {
 	return nil, fmt.Errorf("the remote did not send the object %s", hash)
 }
 
-// commit returns nil for one that has not been fetched.
+// commit returns nil if the commit has not been fetched.
 func (s *store) commit(hash plumbing.Hash) *object.Commit {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -104,8 +106,8 @@ func (s *store) hasBranch(name string) bool {
 	return !s.branches[name].IsZero()
 }
 
-// holdings describes the store to a remote: the tips, and the commits at which their history stops.
-func (s *store) holdings() (tips, shallow []plumbing.Hash) {
+// haves tells a remote what the store holds: the branches' tips, and the commits whose parents are missing.
+func (s *store) haves() (tips, shallow []plumbing.Hash) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for hash, commit := range s.commits {

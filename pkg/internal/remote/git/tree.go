@@ -19,13 +19,13 @@ type entry struct {
 func (e entry) exists() bool   { return e != entry{} }
 func (e entry) isFolder() bool { return e.mode == filemode.Dir }
 
-// tree is a folder's entries by name. One that came from the store is shared: clone it to change it.
+// tree is a folder's entries by name. A tree from the store is shared, so clone it before changing it.
 type tree map[string]entry
 
 var emptyTree = plumbing.ComputeHash(plumbing.TreeObject, nil)
 
-// folder returns the entry for a tree. To git an empty folder does not exist.
-func folder(hash plumbing.Hash) entry {
+// folderEntry returns the entry for a tree. The empty tree gives the zero entry, since git has no empty folders.
+func folderEntry(hash plumbing.Hash) entry {
 	if hash == emptyTree {
 		return entry{}
 	}
@@ -56,7 +56,7 @@ func (s *store) tree(e entry) (tree, error) {
 	return entries, nil
 }
 
-// putTree stores a folder of those entries that exist.
+// putTree stores a folder and returns its entry. Zero entries are left out.
 func (s *store) putTree(entries tree) (entry, error) {
 	var decoded object.Tree
 	for name, e := range entries {
@@ -69,7 +69,7 @@ func (s *store) putTree(entries tree) (entry, error) {
 	if err := decoded.Encode(encoded); err != nil {
 		return entry{}, err
 	}
-	return folder(encoded.Hash()), s.add(encoded)
+	return folderEntry(encoded.Hash()), s.add(encoded)
 }
 
 func (s *store) blob(hash plumbing.Hash) ([]byte, error) {
@@ -87,10 +87,10 @@ func (s *store) blob(hash plumbing.Hash) ([]byte, error) {
 	return data, err
 }
 
-// newObject copies data.
+// newObject returns a git object that holds a copy of data.
 func newObject(kind plumbing.ObjectType, data []byte) plumbing.EncodedObject {
 	o := &plumbing.MemoryObject{}
 	o.SetType(kind)
-	_, _ = o.Write(data) // It appends to a slice.
+	_, _ = o.Write(data) // Writing to memory cannot fail.
 	return o
 }

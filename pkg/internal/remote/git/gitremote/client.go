@@ -58,7 +58,7 @@ func (c *Client) Refs(ctx context.Context, url string) (Refs, error) {
 		if err != nil {
 			return Refs{}, err
 		}
-		return Refs{Tags: commits(advertised, "refs/tags/"), Branches: commits(advertised, "refs/heads/")}, nil
+		return Refs{Tags: commitsUnder(advertised, "refs/tags/"), Branches: commitsUnder(advertised, "refs/heads/")}, nil
 	})
 	if err != nil {
 		return Refs{}, fmt.Errorf("list the refs of %s: %w", urls.Redact(url), err)
@@ -67,18 +67,18 @@ func (c *Client) Refs(ctx context.Context, url string) (Refs, error) {
 }
 
 func (c *Client) advertisedRefs(ctx context.Context, url string) (*packp.AdvRefs, error) {
-	return converse(ctx, c, url, func(ctx context.Context, r connection) (*packp.AdvRefs, error) {
-		session, err := r.transport.NewUploadPackSession(r.endpoint, r.auth)
+	return withRemoteResult(ctx, c, url, func(ctx context.Context, conn connection) (*packp.AdvRefs, error) {
+		session, err := conn.transport.NewUploadPackSession(conn.endpoint, conn.auth)
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = session.Close() }() // The list is whole, or the error says why not.
-		return greeting(ctx, session)
+		defer func() { _ = session.Close() }() // A failure to close does not affect a list that has been read.
+		return readAdvertisedRefs(ctx, session)
 	})
 }
 
-// greeting returns the refs with which a session opens; an empty repository has none.
-func greeting(ctx context.Context, session transport.Session) (*packp.AdvRefs, error) {
+// readAdvertisedRefs returns the refs that a server lists at the start of a session. An empty repository has none.
+func readAdvertisedRefs(ctx context.Context, session transport.Session) (*packp.AdvRefs, error) {
 	advertised, err := session.AdvertisedReferencesContext(ctx)
 	if errors.Is(err, transport.ErrEmptyRemoteRepository) {
 		return packp.NewAdvRefs(), nil
@@ -86,7 +86,9 @@ func greeting(ctx context.Context, session transport.Session) (*packp.AdvRefs, e
 	return advertised, err
 }
 
-func commits(advertised *packp.AdvRefs, prefix string) map[string]string {
+// commitsUnder maps the short names of the refs under prefix to their commits.
+// Peeled comes last, so that an annotated tag gives its commit.
+func commitsUnder(advertised *packp.AdvRefs, prefix string) map[string]string {
 	found := map[string]string{}
 	for _, refs := range []map[string]plumbing.Hash{advertised.References, advertised.Peeled} {
 		for ref, hash := range refs {

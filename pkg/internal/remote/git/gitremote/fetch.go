@@ -20,7 +20,7 @@ type Want struct {
 	More []plumbing.Hash
 	// Depth counts the generations to fetch, the tip's included.
 	Depth int
-	// Have lists commits that the caller holds with their history, which stops at those in Shallow.
+	// Have lists commits that the caller already holds, with their history. That history stops at the commits in Shallow.
 	Have, Shallow []plumbing.Hash
 }
 
@@ -31,19 +31,20 @@ type Fetched struct {
 	Pack []byte
 }
 
-// Fetch asks for what choose wants, given the remote's branches. After a broken connection choose is called again.
+// Fetch lists the remote's refs, calls choose with them, and downloads what choose returns.
+// After a broken connection, choose may be called again.
 func (r *Repository) Fetch(ctx context.Context, choose func(Heads) Want) (Fetched, error) {
-	return converse(ctx, r.client(r.bulk), r.url, func(ctx context.Context, to connection) (Fetched, error) {
-		session, err := to.transport.NewUploadPackSession(to.endpoint, to.auth)
+	return withRemoteResult(ctx, r.client(r.bulkPolicy), r.url, func(ctx context.Context, conn connection) (Fetched, error) {
+		session, err := conn.transport.NewUploadPackSession(conn.endpoint, conn.auth)
 		if err != nil {
 			return Fetched{}, err
 		}
-		defer func() { _ = session.Close() }() // A pack carries its own checksum.
-		advertised, err := greeting(ctx, session)
+		defer func() { _ = session.Close() }() // A failure to close can be ignored, since a pack carries its own checksum.
+		advertised, err := readAdvertisedRefs(ctx, session)
 		if err != nil {
 			return Fetched{}, err
 		}
-		fetched := Fetched{Heads: headsOf(advertised)}
+		fetched := Fetched{Heads: parseHeads(advertised)}
 		if want := choose(fetched.Heads); !want.Tip.IsZero() {
 			fetched.Pack, err = r.download(ctx, session, advertised.Capabilities, want)
 		}
@@ -56,9 +57,11 @@ func (r *Repository) download(ctx context.Context, session transport.UploadPackS
 	request.Wants = append([]plumbing.Hash{want.Tip}, want.More...)
 	// A server that cannot cut history short sends all of it.
 	if offered.Supports(capability.Shallow) {
-		request.Depth, request.Haves, request.Shallows = packp.DepthCommits(want.Depth), want.Have, want.Shallow
+		request.Depth = packp.DepthCommits(want.Depth)
+		request.Haves = want.Have
+		request.Shallows = want.Shallow
 	}
-	if err := accept(request.Capabilities, offered, capability.Shallow, capability.NoProgress); err != nil {
+	if err := requestIfOffered(request.Capabilities, offered, capability.Shallow, capability.NoProgress); err != nil {
 		return nil, err
 	}
 	if request.IsEmpty() {
@@ -68,7 +71,7 @@ func (r *Repository) download(ctx context.Context, session transport.UploadPackS
 	defer cancel()
 	reply, err := session.UploadPack(ctx, request)
 	if errors.Is(err, transport.ErrEmptyUploadPackRequest) {
-		err = io.ErrUnexpectedEOF // go-git's name for a server that hung up.
+		err = io.ErrUnexpectedEOF // go-git returns that error when the server has hung up.
 	}
 	if err != nil {
 		return nil, err
@@ -79,17 +82,18 @@ func (r *Repository) download(ctx context.Context, session transport.UploadPackS
 	} else if request.Capabilities.Supports(capability.Sideband) {
 		stream = sideband.NewDemuxer(sideband.Sideband, reply)
 	}
-	pack, err := r.bulk.ReadAll(stream)
+	pack, err := r.bulkPolicy.ReadAll(stream)
 	if err != nil {
-		// Closing would wait for a git that is still writing. go-git ends it only when a read fails.
+		// Closing the session would wait for a git process that is still writing.
+		// go-git kills that process only when a read fails, so cancel and read once more.
 		cancel()
 		_, _ = io.Copy(io.Discard, reply)
 	}
 	return pack, err
 }
 
-// accept adds to a request those of the capabilities that the server offers.
-func accept(request, offered *capability.List, capabilities ...capability.Capability) error {
+// requestIfOffered adds each of the capabilities to a request, if the server offers it.
+func requestIfOffered(request, offered *capability.List, capabilities ...capability.Capability) error {
 	for _, c := range capabilities {
 		if offered.Supports(c) {
 			if err := request.Set(c); err != nil {

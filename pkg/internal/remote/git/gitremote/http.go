@@ -19,7 +19,7 @@ import (
 
 func (c *Client) overHTTP(ctx context.Context, endpoint *transport.Endpoint, op operation) error {
 	auth := &httpAuth{user: endpoint.User, next: c.transport}
-	endpoint.User = "" // Or go-git would send it, with an empty password.
+	endpoint.User = "" // Otherwise go-git would send the user with an empty password.
 	endpoint.Path = strings.TrimRight(endpoint.Path, "/")
 	err := op(ctx, connection{transport: githttp.NewClient(&http.Client{Transport: auth}), endpoint: endpoint})
 
@@ -32,7 +32,8 @@ func (c *Client) overHTTP(ctx context.Context, endpoint *transport.Endpoint, op 
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fmt.Errorf("%w; if a private authority signed it, name that authority's certificate in SSL_CERT_FILE", err)
 	}
-	if _, garbled := errors.AsType[*packp.ErrUnexpectedData](err); garbled || errors.Is(err, pktline.ErrInvalidPktLen) || errors.Is(err, packp.ErrEmptyInput) {
+	_, garbled := errors.AsType[*packp.ErrUnexpectedData](err)
+	if garbled || errors.Is(err, pktline.ErrInvalidPktLen) || errors.Is(err, packp.ErrEmptyInput) {
 		return fmt.Errorf("the reply is not a whole list of refs (%w); check that this is the repository's clone URL", err)
 	}
 	return err
@@ -40,7 +41,7 @@ func (c *Client) overHTTP(ctx context.Context, endpoint *transport.Endpoint, op 
 
 // httpAuth picks the credential anew for each request, so that a redirect cannot carry one to another host.
 type httpAuth struct {
-	// user is the one in the URL, if any.
+	// user is the user name in the URL, if any.
 	user string
 	next http.RoundTripper
 	// advice is what to tell the user if the latest request is refused.

@@ -17,30 +17,32 @@ type credential struct {
 }
 
 // findCredential returns the credential for target's host, or nil. What a person
-// set up for that host wins over the tokens that a CI system sets unasked.
+// set up for that host wins over the tokens that a CI system sets by itself.
 func findCredential(target *url.URL, user string) (*credential, error) {
-	if found := token(target, "KEELSON_GIT_TOKEN", os.Getenv("KEELSON_GIT_HOST"), cmp.Or(user, "x-access-token")); found != nil {
+	if found := tokenFromEnv(target, "KEELSON_GIT_TOKEN", os.Getenv("KEELSON_GIT_HOST"), cmp.Or(user, "x-access-token")); found != nil {
 		return found, nil
 	}
-	if found, err := remote.NetrcLogin(target, user); err != nil {
+	login, err := remote.NetrcLogin(target, user)
+	if err != nil {
 		return nil, err
-	} else if found != nil {
-		return &credential{user: found.User, password: found.Password, source: found.File}, nil
+	}
+	if login != nil {
+		return &credential{user: login.User, password: login.Password, source: login.File}, nil
 	}
 	// A self-hosted server's token must not reach the public service.
 	github := cmp.Or(os.Getenv("GITHUB_SERVER_URL"), "github.com")
 	gitlab := cmp.Or(os.Getenv("CI_SERVER_HOST"), "gitlab.com")
 	return cmp.Or(
-		token(target, "GITHUB_TOKEN", github, "x-access-token"),
-		token(target, "GH_TOKEN", github, "x-access-token"),
-		token(target, "GITLAB_TOKEN", gitlab, "oauth2"),
-		token(target, "CI_JOB_TOKEN", gitlab, "gitlab-ci-token"),
-		token(target, "BITBUCKET_TOKEN", "bitbucket.org", "x-token-auth"),
+		tokenFromEnv(target, "GITHUB_TOKEN", github, "x-access-token"),
+		tokenFromEnv(target, "GH_TOKEN", github, "x-access-token"),
+		tokenFromEnv(target, "GITLAB_TOKEN", gitlab, "oauth2"),
+		tokenFromEnv(target, "CI_JOB_TOKEN", gitlab, "gitlab-ci-token"),
+		tokenFromEnv(target, "BITBUCKET_TOKEN", "bitbucket.org", "x-token-auth"),
 	), nil
 }
 
-// token returns the token in variable, if there is one and target is on its host.
-func token(target *url.URL, variable, host, user string) *credential {
+// tokenFromEnv returns the token in an environment variable, or nil if the variable is empty or target is not on host.
+func tokenFromEnv(target *url.URL, variable, host, user string) *credential {
 	value := strings.TrimSpace(os.Getenv(variable))
 	if value == "" || !urls.HostMatches(host, target) {
 		return nil

@@ -26,7 +26,7 @@ func checkHostKey(config *ssh.ClientConfig, address string) error {
 	if err != nil {
 		return fmt.Errorf("read known_hosts: %w", err)
 	}
-	// A server has keys of several types: ask for one that we can check.
+	// A server has keys of several types: ask for a type that known_hosts lists for it.
 	config.HostKeyAlgorithms = known.HostKeyAlgorithms(address)
 	config.HostKeyCallback = func(_ string, peer net.Addr, key ssh.PublicKey) error {
 		err := known.HostKeyCallback()(address, peer, key)

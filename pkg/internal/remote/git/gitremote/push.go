@@ -39,19 +39,19 @@ func (r *Rejection) Error() string {
 // Push sends an update, which the server applies only if the branch is still at Old.
 // An error does not prove that the update was not applied: the reply may have been lost.
 func (r *Repository) Push(ctx context.Context, update Update) error {
-	_, err := converse(ctx, newClient(r.bulk, r.connections), r.url, func(ctx context.Context, to connection) (struct{}, error) {
-		return struct{}{}, to.push(ctx, update)
+	_, err := withRemoteResult(ctx, newClient(r.bulkPolicy, r.connections), r.url, func(ctx context.Context, conn connection) (struct{}, error) {
+		return struct{}{}, conn.push(ctx, update)
 	})
 	return err
 }
 
-func (r connection) push(ctx context.Context, update Update) error {
-	session, err := r.transport.NewReceivePackSession(r.endpoint, r.auth)
+func (c connection) push(ctx context.Context, update Update) error {
+	session, err := c.transport.NewReceivePackSession(c.endpoint, c.auth)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = session.Close() }() // The report has the verdict.
-	advertised, err := greeting(ctx, session)
+	defer func() { _ = session.Close() }() // The server's report says whether the push worked.
+	advertised, err := readAdvertisedRefs(ctx, session)
 	if err != nil {
 		return err
 	}
@@ -59,14 +59,15 @@ func (r connection) push(ctx context.Context, update Update) error {
 	if advertised.References[ref.String()] != update.Old {
 		return &Rejection{Reason: "it shows the branch at another commit"}
 	}
-	var remarks remarks
+	var remarks tailBuffer
 	request := packp.NewReferenceUpdateRequestFromCapabilities(advertised.Capabilities)
 	request.Commands = []*packp.Command{{Name: ref, Old: update.Old, New: update.New}}
-	request.Packfile, request.Progress = io.NopCloser(bytes.NewReader(update.Pack)), &remarks
-	if err := accept(request.Capabilities, advertised.Capabilities, capability.Sideband64k, capability.Quiet); err != nil {
+	request.Packfile = io.NopCloser(bytes.NewReader(update.Pack))
+	request.Progress = &remarks
+	if err := requestIfOffered(request.Capabilities, advertised.Capabilities, capability.Sideband64k, capability.Quiet); err != nil {
 		return err
 	}
-	if r.endpoint.Protocol == "file" {
+	if c.endpoint.Protocol == "file" {
 		ctx = context.WithoutCancel(ctx) // go-git would kill git, which may then leave the branch locked.
 	}
 	report, err := session.ReceivePack(ctx, request)
@@ -91,16 +92,16 @@ func (r connection) push(ctx context.Context, update Update) error {
 	return errors.New("the remote's report does not mention the branch")
 }
 
-// remarks keeps the end of what a server prints, where a hook gives its verdict.
-type remarks []byte
+// tailBuffer keeps the last maxRemarkBytes of what a server prints, since a hook gives its reason at the end.
+type tailBuffer []byte
 
-func (r *remarks) Write(p []byte) (int, error) {
-	*r = append(*r, p...)
-	*r = (*r)[max(0, len(*r)-maxRemarkBytes):]
+func (b *tailBuffer) Write(p []byte) (int, error) {
+	*b = append(*b, p...)
+	*b = (*b)[max(0, len(*b)-maxRemarkBytes):]
 	return len(p), nil
 }
 
-// oneLine makes a server's text fit for a log.
+// oneLine replaces each run of white space and control characters in a server's text with one space.
 func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

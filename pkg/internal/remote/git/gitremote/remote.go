@@ -14,7 +14,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
-// remote is all that go-git needs to open a session.
+// connection is all that go-git needs to open a session.
 type connection struct {
 	transport transport.Transport
 	endpoint  *transport.Endpoint
@@ -32,7 +32,7 @@ func CheckURL(url string) error {
 
 func parseURL(url string) (*transport.Endpoint, error) {
 	endpoint, err := transport.NewEndpoint(url)
-	// The parser's error would repeat a password, and it takes "" for the current folder.
+	// The parser's error is dropped, since it would repeat a password. The parser takes "" for the current folder.
 	if err != nil || url == "" {
 		return nil, errors.New("not a git URL; use https://host/path, ssh://git@host/path, git@host:path or a local path")
 	}
@@ -54,7 +54,7 @@ func (c *Client) withRemote(ctx context.Context, url string, op operation) error
 	switch endpoint.Protocol {
 	case "ssh":
 		if !strings.Contains(url, "://") && endpoint.Port == defaultSSHPort {
-			endpoint.Port = 0 // go-git filled it in, which would hide the Port of ~/.ssh/config.
+			endpoint.Port = 0 // go-git filled in the default port, which would hide the Port of ~/.ssh/config.
 		}
 		return c.overSSH(ctx, endpoint, op)
 	case "file":
@@ -64,27 +64,27 @@ func (c *Client) withRemote(ctx context.Context, url string, op operation) error
 	}
 }
 
-// converse is withRemote for an operation with a result. It returns as soon as ctx ends,
-// which go-git does not while it logs in over SSH or waits for a program.
-func converse[T any](ctx context.Context, c *Client, url string, op func(context.Context, connection) (T, error)) (T, error) {
+// withRemoteResult is withRemote for an operation with a result. It redacts the URLs in the error.
+// It returns as soon as ctx ends, which go-git does not while it logs in over SSH or waits for a program.
+func withRemoteResult[T any](ctx context.Context, c *Client, url string, op func(context.Context, connection) (T, error)) (T, error) {
 	type outcome struct {
 		value T
 		err   error
 	}
 	var last outcome
-	err := c.withRemote(ctx, url, func(ctx context.Context, r connection) error {
+	err := c.withRemote(ctx, url, func(ctx context.Context, conn connection) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		done := make(chan outcome, 1)
 		go func() {
-			value, err := op(ctx, r)
+			value, err := op(ctx, conn)
 			done <- outcome{value, err}
 		}()
 		select {
 		case last = <-done:
 			if last.err != nil && ctx.Err() != nil {
-				return ctx.Err() // go-git does not always wrap it.
+				return ctx.Err() // go-git does not always wrap the context's error.
 			}
 			return last.err
 		case <-ctx.Done():

@@ -18,21 +18,21 @@ import (
 // Unlike a Client it remembers nothing, not even a failure, so it may outlast a run.
 type Repository struct {
 	url         string
-	bulk        remote.Policy
+	bulkPolicy  remote.Policy
 	connections http.RoundTripper
 	keyFile     string
 }
 
 // At returns the Repository at url, without contacting it.
 func At(url string) *Repository {
-	return &Repository{url: url, bulk: remote.BulkPolicy(), connections: remote.DefaultPolicy().Connections()}
+	return &Repository{url: url, bulkPolicy: remote.BulkPolicy(), connections: remote.DefaultPolicy().Connections()}
 }
 
 // WithKeyFile returns a Repository that offers the SSH key in a file before any other.
 func (r *Repository) WithKeyFile(file string) *Repository {
-	with := *r
-	with.keyFile = file
-	return &with
+	copied := *r
+	copied.keyFile = file
+	return &copied
 }
 
 func (r *Repository) client(policy remote.Policy) *Client {
@@ -44,11 +44,11 @@ func (r *Repository) client(policy remote.Policy) *Client {
 // String returns the URL without any credential.
 func (r *Repository) String() string { return urls.Redact(r.url) }
 
-// Heads is what a remote says of its branches.
+// Heads is what a remote advertises: its branches, its tags and its HEAD.
 type Heads struct {
 	// Branches maps short names to commits.
 	Branches map[string]plumbing.Hash
-	// HEAD is zero when it is unborn.
+	// HEAD is zero if it names a branch that has no commit yet.
 	HEAD plumbing.Hash
 	// Default is the branch that HEAD names; "" when HEAD is unborn or detached, or the server does not say.
 	Default string
@@ -56,11 +56,11 @@ type Heads struct {
 	Shallow []plumbing.Hash
 	// Tags maps short names to tags.
 	Tags map[string]Tag
-	// ServesAny is set if the remote hands out a commit that no ref points at.
-	ServesAny bool
+	// ServesAnyCommit is set if the remote hands out a commit by its hash, even if no ref points at it.
+	ServesAnyCommit bool
 }
 
-// Tag is what to ask a remote for, and the commit that this brings. They differ for an annotated tag.
+// Tag holds the object that a ref points at, and the commit that it leads to. They differ only for an annotated tag.
 type Tag struct{ Object, Commit plumbing.Hash }
 
 // Heads asks the remote for its branches.
@@ -69,18 +69,18 @@ func (r *Repository) Heads(ctx context.Context) (Heads, error) {
 	if err != nil {
 		return Heads{}, err
 	}
-	return headsOf(advertised), nil
+	return parseHeads(advertised), nil
 }
 
-func headsOf(advertised *packp.AdvRefs) Heads {
+func parseHeads(advertised *packp.AdvRefs) Heads {
 	heads := Heads{Branches: map[string]plumbing.Hash{}, Shallow: advertised.Shallows, Tags: map[string]Tag{}}
-	heads.ServesAny = advertised.Capabilities.Supports(capability.AllowReachableSHA1InWant)
+	heads.ServesAnyCommit = advertised.Capabilities.Supports(capability.AllowReachableSHA1InWant)
 	for ref, hash := range advertised.References {
 		if name, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
 			heads.Branches[name] = hash
 		}
 		if name, ok := strings.CutPrefix(ref, "refs/tags/"); ok {
-			heads.Tags[name] = Tag{hash, cmp.Or(advertised.Peeled[ref], hash)}
+			heads.Tags[name] = Tag{Object: hash, Commit: cmp.Or(advertised.Peeled[ref], hash)}
 		}
 	}
 	if advertised.Head == nil {

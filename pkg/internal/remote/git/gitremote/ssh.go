@@ -29,7 +29,7 @@ func (c *Client) overSSH(ctx context.Context, endpoint *transport.Endpoint, op o
 		err = op(ctx, connection{transport: gitssh.DefaultClient, endpoint: endpoint, auth: auth})
 		// x/crypto has no error type for this.
 		if err != nil && strings.Contains(err.Error(), "unable to authenticate") {
-			return auth.refused()
+			return auth.refusedError()
 		}
 		return err
 	})
@@ -42,8 +42,8 @@ func (c *Client) overSSH(ctx context.Context, endpoint *transport.Endpoint, op o
 	return err
 }
 
-// go-git dials SSH itself and sets no deadline, so a silent server would hold it for ever.
-// Its one hook is a proxy URL, whose scheme is looked up in this table of x/net.
+// go-git dials SSH itself and sets no deadline, so a silent server would block it for ever.
+// The only way to give go-git a dialer is a proxy URL, so we register a scheme of our own with x/net/proxy.
 const dialScheme = "keelson-ssh"
 
 func init() {
@@ -60,7 +60,8 @@ func dialOptions(address string, policy remote.Policy) transport.ProxyOptions {
 	return transport.ProxyOptions{URL: dialScheme + "://dial?" + query.Encode()}
 }
 
-// sshDialer ignores the address that go-git asks for, which comes from an SSH config outside $HOME.
+// sshDialer dials its own address with time-outs. It ignores the address that go-git asks for,
+// because go-git takes that from SSH configs that it finds without regard to $HOME.
 type sshDialer struct {
 	address       string
 	connect, idle time.Duration
@@ -77,19 +78,19 @@ func (d sshDialer) DialContext(ctx context.Context, network, _ string) (net.Conn
 	if err != nil {
 		return nil, err
 	}
-	return &impatientConn{Conn: conn, wait: d.connect, idle: d.idle}, nil
+	return &deadlineConn{Conn: conn, nextTimeout: d.connect, idle: d.idle}, nil
 }
 
-// impatientConn fails a read that gets nothing: the first within wait, later ones within idle.
-type impatientConn struct {
+// deadlineConn puts a deadline on each read. The first read may take nextTimeout, and later ones idle.
+type deadlineConn struct {
 	net.Conn
-	wait, idle time.Duration
+	nextTimeout, idle time.Duration
 }
 
-func (c *impatientConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.wait)); err != nil {
+func (c *deadlineConn) Read(p []byte) (int, error) {
+	if err := c.SetReadDeadline(time.Now().Add(c.nextTimeout)); err != nil {
 		return 0, err
 	}
-	c.wait = c.idle
+	c.nextTimeout = c.idle
 	return c.Conn.Read(p)
 }

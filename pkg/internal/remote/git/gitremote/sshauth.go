@@ -23,12 +23,12 @@ var defaultKeyFiles = []string{".ssh/id_ed25519", ".ssh/id_ecdsa", ".ssh/id_rsa"
 type sshAuth struct {
 	host sshHost
 	keys []ssh.Signer
-	// notes says of each source of keys what came of it.
+	// notes records which keys were offered and which sources were skipped, for the error if the server accepts none.
 	notes []string
 	agent net.Conn
 }
 
-// newSSHAuth gathers keys. Those named for the host come first, since a server allows few tries.
+// newSSHAuth gathers the keys to offer. Keys that the user has named come first, since a server allows few tries.
 func (c *Client) newSSHAuth(ctx context.Context, host sshHost) (*sshAuth, error) {
 	auth := &sshAuth{host: host}
 	addFile := func(path string) error {
@@ -53,7 +53,7 @@ func (c *Client) newSSHAuth(ctx context.Context, host sshHost) (*sshAuth, error)
 			return nil, fmt.Errorf("KEELSON_SSH_KEY: %w", err)
 		}
 	}
-	// Any other source may be unusable: the server may well accept a key from the next.
+	// A failure of the remaining sources is not fatal, since the server may accept a key from another.
 	for _, path := range host.identityFiles {
 		_ = addFile(path)
 	}
@@ -79,15 +79,15 @@ func (a *sshAuth) add(source string, keys ...ssh.Signer) {
 }
 
 // addAgent gives the agent longer to sign than to list, since signing may wait for a person's touch.
-func (a *sshAuth) addAgent(toList, toSign time.Duration) (err error) {
+func (a *sshAuth) addAgent(listTimeout, signTimeout time.Duration) (err error) {
 	socket := os.Getenv("SSH_AUTH_SOCK")
 	if socket == "" {
 		return nil
 	}
-	if a.agent, err = net.DialTimeout("unix", socket, toList); err != nil {
+	if a.agent, err = net.DialTimeout("unix", socket, listTimeout); err != nil {
 		return err
 	}
-	if err := a.agent.SetDeadline(time.Now().Add(toList)); err != nil {
+	if err := a.agent.SetDeadline(time.Now().Add(listTimeout)); err != nil {
 		return err
 	}
 	keys, err := agent.NewClient(a.agent).Signers()
@@ -95,7 +95,7 @@ func (a *sshAuth) addAgent(toList, toSign time.Duration) (err error) {
 		return err
 	}
 	a.add("ssh-agent", keys...)
-	return a.agent.SetDeadline(time.Now().Add(toSign))
+	return a.agent.SetDeadline(time.Now().Add(signTimeout))
 }
 
 // CheckKeyFile says why a file cannot serve as an SSH key.
@@ -107,7 +107,7 @@ func CheckKeyFile(path string) error {
 	return err
 }
 
-// isKeyText spots a key in place of its file's name, which an error would print.
+// isKeyText reports whether a key was given in place of its file's name. An error about that file would print the key.
 func isKeyText(path string) bool {
 	return strings.Contains(path, "PRIVATE KEY") || strings.Contains(path, "\n")
 }
@@ -129,7 +129,7 @@ func readKey(path string) (ssh.Signer, error) {
 	return key, nil
 }
 
-func (a *sshAuth) refused() error {
+func (a *sshAuth) refusedError() error {
 	return fmt.Errorf("%s accepted no SSH key for user %s (%s); load one that it knows into ssh-agent, or name its file in KEELSON_SSH_KEY",
 		a.host.address, a.host.user, cmp.Or(strings.Join(a.notes, ", "), "none was found"))
 }

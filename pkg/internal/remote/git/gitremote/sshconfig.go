@@ -16,11 +16,11 @@ import (
 
 const defaultSSHPort = 22
 
-// sshHost is a URL's host after ~/.ssh/config has had its say.
+// sshHost is a URL's host with the settings of ~/.ssh/config applied.
 type sshHost struct {
 	address, user string
 	identityFiles []string
-	// configErr is why the config was passed over. That is not fatal, as ssh reads more than the library does.
+	// configErr is why the config was passed over. That is not fatal, since ssh accepts syntax that the library does not.
 	configErr error
 }
 
@@ -50,7 +50,7 @@ func lookUpSSHHost(endpoint *transport.Endpoint) sshHost {
 	return host
 }
 
-// readSSHConfig returns an empty config when there is none, and also with an error.
+// readSSHConfig never returns nil: if the file is missing or unusable, the config is empty.
 func readSSHConfig() (*ssh_config.Config, error) {
 	text, err := os.ReadFile(inHome(".ssh/config"))
 	if errors.Is(err, fs.ErrNotExist) {
