@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// idleWatch ends a context when none of its readers has moved for a while.
+// idleWatch cancels a context when none of its readers has delivered a byte within the limit.
 type idleWatch struct {
 	limit   time.Duration
 	timer   *time.Timer // nil without a limit
@@ -30,6 +30,7 @@ func watchIdle(ctx context.Context, limit time.Duration) (context.Context, *idle
 	return ctx, w
 }
 
+// reader wraps r so that each read that delivers data restarts the timer.
 func (w *idleWatch) reader(r io.Reader) io.Reader {
 	if w.timer == nil {
 		return r
@@ -37,7 +38,7 @@ func (w *idleWatch) reader(r io.Reader) io.Reader {
 	return watchedReader{r, w}
 }
 
-// end stops the watch, and turns a failure that it caused into a time-out.
+// end stops the watch. If the watch had expired, it replaces err with a time-out error.
 func (w *idleWatch) end(err error) error {
 	if w.timer != nil {
 		w.timer.Stop()

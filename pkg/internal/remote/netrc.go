@@ -1,4 +1,3 @@
-// Package remote finds the logins in a .netrc file.
 package remote
 
 import (
@@ -16,10 +15,10 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
-// Login is an entry, and the file that it is in.
+// Login is an entry of a .netrc file. File is that file's path, for messages.
 type Login struct{ User, Password, File string }
 
-// NetrcLogin returns the first entry for target's host, and for user if that is given, or nil.
+// NetrcLogin returns the first .netrc entry for target's host, or nil. If user is given, the entry must be for that user.
 func NetrcLogin(target *url.URL, user string) (*Login, error) {
 	path := os.Getenv("NETRC")
 	if home, err := os.UserHomeDir(); path == "" && err == nil {
@@ -47,18 +46,21 @@ var netrcWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\S+`)
 func parseNetrc(text string) []map[string]string {
 	var entries []map[string]string
 	entry := map[string]string{}
-	key, inMacro := "", false
+	key := "" // the keyword whose value comes next
+	inMacro := false
 	for line := range strings.Lines(text) {
-		if inMacro {
+		if inMacro { // A macro ends at the next blank line.
 			inMacro = strings.TrimSpace(line) != ""
 			continue
 		}
 		for _, word := range netrcWord.FindAllString(line, -1) {
 			if key != "" {
-				entry[key], key = unquote(word), ""
+				entry[key] = unquote(word)
+				key = ""
 				continue
 			}
-			if inMacro = word == "macdef"; inMacro || strings.HasPrefix(word, "#") {
+			inMacro = word == "macdef"
+			if inMacro || strings.HasPrefix(word, "#") {
 				break
 			}
 			if word == "machine" || word == "default" {

@@ -1,4 +1,5 @@
-// Package remote gives calls to other hosts time-outs, bounded retries and a cap on how many run at once.
+// Package remote holds what the clients in its subpackages share: time-outs, bounded retries,
+// a cap on concurrent calls to a host, and the logins of a .netrc file.
 package remote
 
 import (
@@ -16,17 +17,17 @@ import (
 
 const (
 	maxAttempts = 5
-	// Time-outs are slow to come by, so they get fewer attempts.
+	// Each time-out costs a long wait, so time-outs get fewer attempts than other failures.
 	maxTimeouts   = 2
 	maxRetryAfter = time.Minute
 )
 
-// Policy says how patient to be with a host.
+// Policy sets the time-outs, pauses and size limits for calls to a host.
 type Policy struct {
-	// Connect bounds the wait for a host's first sign of life, and Reply a whole attempt.
+	// Connect bounds the wait for a connection and for its handshake. Reply bounds a whole attempt.
 	Connect, Reply time.Duration
 	// Idle, if set, takes the place of Reply: an attempt may last as long as it is never silent for this long.
-	// Transport keeps that watch; any other user of a Caller must keep its own.
+	// Transport enforces Idle. Code that uses a Caller directly must enforce it itself.
 	Idle time.Duration
 	// ReplyMiB caps the size of a reply that Transport reads. Zero means 64.
 	ReplyMiB int
@@ -44,17 +45,19 @@ func DefaultPolicy() Policy {
 // BulkPolicy returns the policy for git's packs, which may be large and slow.
 func BulkPolicy() Policy {
 	policy := DefaultPolicy()
-	policy.Idle, policy.ReplyMiB = time.Minute, 512
+	policy.Idle = time.Minute
+	policy.ReplyMiB = 512
 	return policy
 }
 
 // Caller applies a Policy. It is safe for concurrent use, and is meant to last for one run.
 type Caller struct {
 	policy Policy
-	hosts  sync.Map // name to *host
+	hosts  sync.Map // host name to *hostState
 }
 
-type host struct {
+type hostState struct {
+	// slots holds one value for each attempt in flight.
 	slots chan struct{}
 	// timeouts counts the attempts in a row that timed out.
 	timeouts atomic.Int64
@@ -63,11 +66,11 @@ type host struct {
 // NewCaller returns a Caller.
 func NewCaller(policy Policy) *Caller { return &Caller{policy: policy} }
 
-// Do calls attempt until it succeeds, fails in a way that will not pass, or has been tried enough.
+// Do calls attempt until it succeeds, fails permanently, or reaches maxAttempts or maxTimeouts.
 func (c *Caller) Do(ctx context.Context, hostName string, attempt func(context.Context) error) error {
 	timeouts := 0
 	for n := 1; ; n++ {
-		err := c.once(ctx, hostName, attempt)
+		err := c.attemptOnce(ctx, hostName, attempt)
 		if err == nil {
 			return nil
 		}
@@ -82,7 +85,7 @@ func (c *Caller) Do(ctx context.Context, hostName string, attempt func(context.C
 			err = fmt.Errorf("%s did not answer in time: %w", hostName, err)
 		}
 		pause := c.policy.Pause << (n - 1)
-		pause += rand.N(pause/4 + 1) // Calls that failed together should not return together.
+		pause += rand.N(pause/4 + 1) // Calls that failed together should not retry together.
 		if busy, ok := errors.AsType[*busyError](err); ok {
 			if busy.retryAfter > maxRetryAfter {
 				return fmt.Errorf("%w, and its Retry-After of %s is longer than the %s that Keelson waits; try again after that",
@@ -101,17 +104,17 @@ func (c *Caller) Do(ctx context.Context, hostName string, attempt func(context.C
 	}
 }
 
-func (c *Caller) once(ctx context.Context, hostName string, attempt func(context.Context) error) error {
-	stored, _ := c.hosts.LoadOrStore(hostName, &host{slots: make(chan struct{}, c.policy.InFlight)})
-	h := stored.(*host)
+func (c *Caller) attemptOnce(ctx context.Context, hostName string, attempt func(context.Context) error) error {
+	stored, _ := c.hosts.LoadOrStore(hostName, &hostState{slots: make(chan struct{}, c.policy.InFlight)})
+	host := stored.(*hostState)
 	select {
-	case h.slots <- struct{}{}:
-		defer func() { <-h.slots }()
+	case host.slots <- struct{}{}:
+		defer func() { <-host.slots }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	// Otherwise a long queue for a silent host would sit through one time-out after another.
-	if h.timeouts.Load() >= int64(maxTimeouts*c.policy.InFlight) {
+	// Give up on a silent host, or every call in its queue would wait for a time-out of its own.
+	if host.timeouts.Load() >= int64(maxTimeouts*c.policy.InFlight) {
 		return fmt.Errorf("%s has stopped answering; check the network, or try again later", hostName)
 	}
 	bounded := ctx
@@ -122,11 +125,11 @@ func (c *Caller) once(ctx context.Context, hostName string, attempt func(context
 	}
 	err := attempt(bounded)
 	switch {
-	case ctx.Err() != nil: // The caller left, which says nothing about the host.
+	case ctx.Err() != nil: // The caller cancelled, which says nothing about the host.
 	case isTimeout(err):
-		h.timeouts.Add(1)
+		host.timeouts.Add(1)
 	default:
-		h.timeouts.Store(0)
+		host.timeouts.Store(0)
 	}
 	return err
 }

@@ -21,7 +21,7 @@ const maxReplyMiB = 64
 type Transport struct {
 	caller *Caller
 	base   http.RoundTripper
-	read   func(io.Reader) error // nil unless it streams
+	read   func(io.Reader) error // set by Streaming; nil means that replies are buffered
 }
 
 // NewTransport returns a Transport that sends through base.
@@ -49,11 +49,11 @@ func (p Policy) Connections() *http.Transport {
 
 // RoundTrip returns an error, not a reply, when the server stays busy (429 or 5xx).
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	var body []byte
+	var body []byte // kept, so that each attempt can send it again
 	if request.Body != nil {
 		var err error
 		body, err = io.ReadAll(request.Body)
-		if err = errors.Join(err, request.Body.Close()); err != nil {
+		if err := errors.Join(err, request.Body.Close()); err != nil {
 			return nil, err
 		}
 	}
@@ -109,6 +109,7 @@ func (p Policy) ReadAll(reply io.Reader) ([]byte, error) {
 	return body, nil
 }
 
+// busyError is a 429 or 5xx reply, which is worth another attempt.
 type busyError struct {
 	status     string
 	retryAfter time.Duration
@@ -116,7 +117,7 @@ type busyError struct {
 
 func (e *busyError) Error() string { return "the server answered " + e.status }
 
-// retryAfter returns the wait that a reply asks for, or none.
+// retryAfter returns the wait that a reply asks for, or zero.
 func retryAfter(header http.Header) time.Duration {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 64); err == nil || errors.Is(err, strconv.ErrRange) {

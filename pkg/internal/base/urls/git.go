@@ -1,4 +1,3 @@
-// Package urls reads the URLs of git repositories.
 package urls
 
 import "regexp"
@@ -7,4 +6,4 @@ var scpLike = regexp.MustCompile(`^([^@:/\s]+@(?:\[[0-9A-Fa-f:.]+\]|[^@:/\s\[\]]
 
 // WithScheme turns git@host:path, which Flux refuses, into ssh://git@host/path.
 // Any other URL comes back unchanged.
-func WithScheme(url string) string { return scpLike.ReplaceAllString(url, "ssh://$1/$2") }
+func WithScheme(address string) string { return scpLike.ReplaceAllString(address, "ssh://$1/$2") }

@@ -1,4 +1,5 @@
-// Package urls decides which host a URL means, for choices about TLS and credentials.
+// Package urls answers questions about URLs without any I/O: which host a URL means, whether it
+// holds a credential, and how to print it safely.
 package urls
 
 import (

@@ -1,6 +1,6 @@
-// Package cluster lists objects in a Kubernetes cluster, and can change none.
-// It takes only the login from client-go, whose typed clients would double the
-// size of the command.
+// Package cluster lists objects in a Kubernetes cluster, and never changes one.
+// It uses client-go only to read the kubeconfig and log in, because client-go's
+// typed clients would double the size of the command.
 package cluster
 
 import (
@@ -24,7 +24,7 @@ import (
 
 // Client reads one cluster. It is safe for concurrent use, and is meant to last for one run.
 type Client struct {
-	// InCluster says that there was no such context, and that this is the cluster in which the process runs.
+	// InCluster is set if the kubeconfig lacks the requested context, so the client reads the cluster that the process runs in.
 	InCluster bool
 
 	server *url.URL
@@ -35,10 +35,10 @@ type Client struct {
 // client-go writes to stderr through klog's global logger, and offers no other.
 var silenceKlog = sync.OnceFunc(func() { klog.SetSlogLogger(slog.New(slog.DiscardHandler)) })
 
-// Connect returns a client for a context of a kubeconfig file, and never for its
-// current one. An empty kubeconfig means $KUBECONFIG, or else ~/.kube/config.
-// Without that context, a process in a pod uses its service account. Nothing is
-// sent until the first List.
+// Connect returns a client for the named context of a kubeconfig file. It never falls
+// back to the current context. An empty kubeconfig means $KUBECONFIG, or else
+// ~/.kube/config. If the context is missing, a process in a pod uses its service
+// account. Nothing is sent until the first List.
 func Connect(kubeconfig, context string) (*Client, error) {
 	return connect(kubeconfig, context, rest.InClusterConfig, remote.DefaultPolicy())
 }
@@ -47,18 +47,19 @@ func connect(kubeconfig, context string, podConfig func() (*rest.Config, error),
 	silenceKlog()
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = kubeconfig
-	rules.MigrationRules = nil // They write to ~/.kube.
+	rules.MigrationRules = nil // The default migration rules write to ~/.kube.
 	file, err := rules.Load()
 	if err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
 	// client-go takes an empty name for the current context.
 	if _, ok := file.Contexts[context]; !ok || context == "" {
-		missing := noContext(context, slices.Sorted(maps.Keys(file.Contexts)), rules.GetLoadingPrecedence())
+		missing := missingContextError(context, slices.Sorted(maps.Keys(file.Contexts)), rules.GetLoadingPrecedence())
 		config, err := podConfig()
 		if errors.Is(err, rest.ErrNotInCluster) {
 			return nil, missing
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%w; or mount the pod's service account token (%w)", missing, err)
 		}
 		client, err := newClient(config, policy)
@@ -82,7 +83,7 @@ func connect(kubeconfig, context string, podConfig func() (*rest.Config, error),
 	return client, nil
 }
 
-func noContext(context string, contexts, files []string) error {
+func missingContextError(context string, contexts, files []string) error {
 	has := "it has none"
 	if len(contexts) > 0 {
 		has = "it has " + strings.Join(contexts, ", ")
@@ -96,7 +97,8 @@ func newClient(config *rest.Config, policy remote.Policy) (*Client, error) {
 		return nil, fmt.Errorf("its auth-provider %s is not supported, only an exec plugin, a certificate or a token", config.AuthProvider.Name)
 	}
 	if plugin := config.ExecProvider; plugin != nil {
-		plugin.StdinUnavailable, plugin.StdinUnavailableMessage = true, "keelson never prompts"
+		plugin.StdinUnavailable = true
+		plugin.StdinUnavailableMessage = "keelson never prompts"
 	}
 	config.UserAgent = "keelson"
 	server, _, err := rest.DefaultServerUrlFor(config)

@@ -62,7 +62,7 @@ func (c *Client) allPages(ctx context.Context, address url.URL, labelSelector st
 	var items []json.RawMessage
 	for range maxPages {
 		address.RawQuery = query.Encode()
-		p, err := c.getInTime(ctx, address.String())
+		p, err := c.getWithTimeout(ctx, address.String())
 		if err != nil {
 			return nil, err
 		}
@@ -75,8 +75,8 @@ func (c *Client) allPages(ctx context.Context, address url.URL, labelSelector st
 	return nil, fmt.Errorf("the list does not end within %d pages; check the kubeconfig's server and proxy", maxPages)
 }
 
-// getInTime does not wait for ever for an exec plugin, which client-go runs with no context.
-func (c *Client) getInTime(ctx context.Context, address string) (page, error) {
+// getWithTimeout is getPage with a deadline that also covers an exec plugin, which client-go runs with no context.
+func (c *Client) getWithTimeout(ctx context.Context, address string) (page, error) {
 	limit := 4 * c.policy.Reply // More than the transport's own attempts take to time out.
 	ctx, cancel := context.WithTimeoutCause(ctx, limit,
 		fmt.Errorf("no answer in %s; check the server, and that the kubeconfig's exec plugin, if any, logs in by itself", limit))
@@ -87,7 +87,7 @@ func (c *Client) getInTime(ctx context.Context, address string) (page, error) {
 	}
 	done := make(chan result, 1)
 	go func() {
-		p, err := c.get(ctx, address)
+		p, err := c.getPage(ctx, address)
 		done <- result{p, err}
 	}()
 	select {
@@ -98,7 +98,7 @@ func (c *Client) getInTime(ctx context.Context, address string) (page, error) {
 	}
 }
 
-func (c *Client) get(ctx context.Context, address string) (page, error) {
+func (c *Client) getPage(ctx context.Context, address string) (page, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return page{}, err
@@ -106,7 +106,7 @@ func (c *Client) get(ctx context.Context, address string) (page, error) {
 	request.Header.Set("Accept", "application/json")
 	reply, err := c.http.Do(request)
 	if err != nil {
-		return page{}, errors.Unwrap(err) // Without the URL, which is long and says nothing new.
+		return page{}, errors.Unwrap(err) // Drop url.Error's URL, which is long and says nothing new.
 	}
 	defer reply.Body.Close()
 	body, err := io.ReadAll(reply.Body)
@@ -114,7 +114,7 @@ func (c *Client) get(ctx context.Context, address string) (page, error) {
 		return page{}, err
 	}
 	if reply.StatusCode != http.StatusOK {
-		return page{}, refusal(reply, body)
+		return page{}, explainRefusal(reply, body)
 	}
 	var p page
 	// Another server's JSON must not pass for a cluster with nothing in it.
@@ -124,21 +124,21 @@ func (c *Client) get(ctx context.Context, address string) (page, error) {
 	return p, nil
 }
 
-func refusal(reply *http.Response, body []byte) error {
-	said := reply.Status
+func explainRefusal(reply *http.Response, body []byte) error {
+	reason := reply.Status
 	var status struct{ Message string }
 	if json.Unmarshal(body, &status) == nil && status.Message != "" {
-		said = status.Message
+		reason = status.Message
 	}
 	switch reply.StatusCode {
 	case http.StatusUnauthorized:
 		return errors.New("the server does not accept the credentials; renew the context's token or certificate")
 	case http.StatusForbidden:
-		return fmt.Errorf("%w (%s); bind the identity to a ClusterRole that may list them", ErrForbidden, said)
+		return fmt.Errorf("%w (%s); bind the identity to a ClusterRole that may list them", ErrForbidden, reason)
 	case http.StatusNotFound:
 		return fmt.Errorf("%w; check that this is the right cluster, and that it runs a current Flux", ErrNotServed)
 	case http.StatusGone:
 		return errExpired
 	}
-	return fmt.Errorf("the server answered: %s; check the kubeconfig's server and proxy", said)
+	return fmt.Errorf("the server answered: %s; check the kubeconfig's server and proxy", reason)
 }

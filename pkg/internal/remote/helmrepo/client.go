@@ -20,7 +20,7 @@ import (
 
 const maxDownloadMiB = 256
 
-// Client is safe for concurrent use. It fetches each index once, so make a new one for each run.
+// Client reads Helm repositories. It is safe for concurrent use. It fetches each index once, so make a new one for each run.
 type Client struct {
 	transport *remote.Transport
 	indexes   concurrency.Memo[string, *Index]
@@ -30,15 +30,16 @@ type Client struct {
 // New returns a Client that may reach the listed hosts, and loopback, without TLS.
 func New(plainHTTP []string) *Client {
 	policy := remote.BulkPolicy()
-	policy.ReplyMiB = 1 // only refusals are read whole
-	return &Client{transport: remote.NewTransport(policy, &login{plainHTTP, policy.Connections()})}
+	policy.ReplyMiB = 1 // Indexes and archives are streamed, so this limits only error replies.
+	return &Client{transport: remote.NewTransport(policy, &authTransport{plainHTTP: plainHTTP, next: policy.Connections()})}
 }
 
 // Index returns the index of a repository, whose URL does not end in a slash.
 func (c *Client) Index(ctx context.Context, repository string) (*Index, error) {
 	return c.indexes.Do(ctx, repository, func() (index *Index, err error) {
-		err = c.get(ctx, repository+"/index.yaml", "check that the repository is the URL that helm repo add takes", func(body io.Reader) (err error) {
-			index, err = scan(body)
+		const wayOut = "check that the repository is the URL that helm repo add takes"
+		err = c.get(ctx, repository+"/index.yaml", wayOut, func(body io.Reader) (err error) {
+			index, err = scanIndex(body)
 			return err
 		})
 		return index, err
@@ -48,21 +49,22 @@ func (c *Client) Index(ctx context.Context, repository string) (*Index, error) {
 var sha256Sum = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 // Digest returns the digest of an entry's archive, which it downloads if the index states none.
-func (c *Client) Digest(ctx context.Context, repository string, e Entry) (string, error) {
-	if digest := e.StatedDigest(); digest != "" {
+func (c *Client) Digest(ctx context.Context, repository string, entry Entry) (string, error) {
+	if digest := entry.StatedDigest(); digest != "" {
 		return digest, nil
 	}
 	base, err := url.Parse(repository + "/")
 	if err != nil {
 		return "", err
 	}
-	archive, err := base.Parse(e.URLs[0])
+	archive, err := base.Parse(entry.URLs[0])
 	if err != nil {
-		return "", fmt.Errorf("the index of %s has an invalid URL for version %s; report it to whoever runs the repository", repository, e.Version)
+		return "", fmt.Errorf("the index of %s has an invalid URL for version %s; report it to whoever runs the repository", repository, entry.Version)
 	}
 	return c.digests.Do(ctx, archive.String(), func() (string, error) {
 		hash := sha256.New()
-		err := c.get(ctx, archive.String(), "the index lists this archive, so tell whoever runs the repository, or pass over the version with excludeTags", func(body io.Reader) error {
+		const wayOut = "the index lists this archive, so tell whoever runs the repository, or pass over the version with excludeTags"
+		err := c.get(ctx, archive.String(), wayOut, func(body io.Reader) error {
 			hash.Reset()
 			_, err := io.Copy(hash, body)
 			return err
@@ -71,7 +73,8 @@ func (c *Client) Digest(ctx context.Context, repository string, e Entry) (string
 	})
 }
 
-// get calls read once for each attempt that is answered with a body.
+// get streams the body at address to read. After a broken connection, read is called again from the start.
+// wayOut is the advice to give if the server answers with an unexpected status.
 func (c *Client) get(ctx context.Context, address, wayOut string, read func(io.Reader) error) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
@@ -103,24 +106,25 @@ func (c *Client) get(ctx context.Context, address, wayOut string, read func(io.R
 	return fmt.Errorf("fetch %s: the server answered %s; %s", shown, reply.Status, wayOut)
 }
 
-// login sees each redirect too, so a password goes only to its own host, and never in the clear unasked.
-type login struct {
+// authTransport adds the .netrc login for each request's host. It sees redirects too, so a password
+// goes only to its own host, and over plain HTTP only where the user has allowed that.
+type authTransport struct {
 	plainHTTP []string
 	next      http.RoundTripper
 }
 
-func (l *login) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Scheme != "https" && !urls.AllowsPlainHTTP(l.plainHTTP, request.URL.Host) {
+func (t *authTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Scheme != "https" && !urls.AllowsPlainHTTP(t.plainHTTP, request.URL.Host) {
 		return nil, fmt.Errorf("plain HTTP to %s is not allowed; if it has no TLS, list it under the Platform's spec.insecureRegistries", request.URL.Host)
 	}
-	found, err := remote.NetrcLogin(request.URL, "")
+	login, err := remote.NetrcLogin(request.URL, "")
 	if err != nil {
 		return nil, err
 	}
 	request = request.Clone(request.Context())
 	request.Header.Set("User-Agent", "keelson")
-	if found != nil {
-		request.SetBasicAuth(found.User, found.Password)
+	if login != nil {
+		request.SetBasicAuth(login.User, login.Password)
 	}
-	return l.next.RoundTrip(request)
+	return t.next.RoundTrip(request)
 }

@@ -31,12 +31,13 @@ func (e Entry) StatedDigest() string {
 }
 
 // Index is what is kept of an index.yaml.
-type Index struct{ charts map[string]*versions }
+type Index struct{ charts map[string]*chartEntries }
 
-type versions struct {
+// chartEntries holds the entries of one chart, decoded or still as text.
+type chartEntries struct {
 	decoded []Entry
-	// lists are YAML lists of entries, which are decoded only for the charts that are asked for.
-	lists []string
+	// undecoded holds YAML lists of entries. They are decoded only for the charts that are asked for.
+	undecoded []string
 }
 
 var errNoIndex = errors.New("the reply is not a Helm repository's index; check that the repository is the URL that helm repo add takes")
@@ -44,7 +45,7 @@ var errNoIndex = errors.New("the reply is not a Helm repository's index; check t
 // Names returns the charts' names, sorted.
 func (i *Index) Names() []string { return slices.Sorted(maps.Keys(i.charts)) }
 
-// Entries returns the versions of a chart that can be downloaded. Of two entries for one, the first counts.
+// Entries returns the versions of a chart that can be downloaded. If a version is listed twice, the first entry counts.
 func (i *Index) Entries(name string) (map[string]Entry, error) {
 	entries := map[string]Entry{}
 	add := func(list []Entry) {
@@ -59,7 +60,7 @@ func (i *Index) Entries(name string) (map[string]Entry, error) {
 		return entries, nil
 	}
 	add(chart.decoded)
-	for _, text := range chart.lists {
+	for _, text := range chart.undecoded {
 		var list []Entry
 		if err := yaml.Unmarshal([]byte(text), &list); err != nil {
 			return nil, fmt.Errorf("an entry of %s cannot be read (%w); have the index made again with helm repo index", name, err)
@@ -69,15 +70,16 @@ func (i *Index) Entries(name string) (map[string]Entry, error) {
 	return entries, nil
 }
 
-func (i *Index) chart(name string) *versions {
+// chart returns the entries of a chart, and adds the chart if it is new.
+func (i *Index) chart(name string) *chartEntries {
 	if i.charts[name] == nil {
-		i.charts[name] = &versions{}
+		i.charts[name] = &chartEntries{}
 	}
 	return i.charts[name]
 }
 
-// scan reads an index in YAML or, as helm repo index --json writes it, in JSON.
-func scan(body io.Reader) (*Index, error) {
+// scanIndex reads an index in YAML or, as helm repo index --json writes it, in JSON.
+func scanIndex(body io.Reader) (*Index, error) {
 	r := bufio.NewReaderSize(body, 64<<10)
 	start, err := r.Peek(512)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -88,7 +90,7 @@ func scan(body io.Reader) (*Index, error) {
 	if _, err := r.Discard(len(start) - len(text)); err != nil {
 		return nil, err
 	}
-	index := &Index{charts: map[string]*versions{}}
+	index := &Index{charts: map[string]*chartEntries{}}
 	if isJSON {
 		return index, index.scanJSON(json.NewDecoder(r))
 	}
@@ -97,14 +99,14 @@ func scan(body io.Reader) (*Index, error) {
 
 func (i *Index) scanJSON(d *json.Decoder) error {
 	found := false
-	err := members(d, '{', func(key string) error {
+	err := eachMember(d, '{', func(key string) error {
 		if key != "entries" {
 			return d.Decode(&json.RawMessage{})
 		}
 		found = true
-		return members(d, '{', func(name string) error {
+		return eachMember(d, '{', func(name string) error {
 			chart := i.chart(name)
-			return members(d, '[', func(string) error {
+			return eachMember(d, '[', func(string) error {
 				chart.decoded = append(chart.decoded, Entry{})
 				return d.Decode(&chart.decoded[len(chart.decoded)-1])
 			})
@@ -116,11 +118,14 @@ func (i *Index) scanJSON(d *json.Decoder) error {
 	return err
 }
 
-// members calls read at each value of an object or an array, which may be null.
-func members(d *json.Decoder, open json.Delim, read func(key string) error) error {
-	if token, err := d.Token(); err != nil || token == nil {
+// eachMember calls read for each value of the next JSON object or array, and read must consume that value.
+// A null counts as empty.
+func eachMember(d *json.Decoder, open json.Delim, read func(key string) error) error {
+	token, err := d.Token()
+	if err != nil || token == nil {
 		return err
-	} else if token != open {
+	}
+	if token != open {
 		return errNoIndex
 	}
 	for d.More() {
@@ -136,6 +141,6 @@ func members(d *json.Decoder, open json.Delim, read func(key string) error) erro
 			return err
 		}
 	}
-	_, err := d.Token()
+	_, err = d.Token() // the closing bracket
 	return err
 }

@@ -14,7 +14,7 @@ func TestLayouts(t *testing.T) {
 		"entries: {a: [{version: 1.10, urls: [a.tgz]}]}\n",
 		`{"entries": {"b": null, "a": [{"version": "1.10", "urls": ["a.tgz"]}]}}`,
 	} {
-		index, err := scan(strings.NewReader(text))
+		index, err := scanIndex(strings.NewReader(text))
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}
@@ -23,7 +23,7 @@ func TestLayouts(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"", "<html>", `{"entries": {"a": [`} {
-		if _, err := scan(strings.NewReader(text)); err == nil {
+		if _, err := scanIndex(strings.NewReader(text)); err == nil {
 			t.Errorf("%q passes for an index", text)
 		}
 	}

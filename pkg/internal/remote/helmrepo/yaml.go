@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -16,26 +17,36 @@ import (
 // yamlScanner cuts an index into entries by indentation alone, and drops the
 // fields that an Entry lacks. The YAML library reads what is left.
 type yamlScanner struct {
-	index                   *Index
-	found, inEntries, whole bool // whole: entries is in flow style, so it is kept as it is
-	chart                   *versions
-	// The columns of charts' names, of entries' dashes and of their fields; 0 until known.
-	nameAt, dashAt, fieldAt int
-	// verbatim is set within a flow collection, and keep within a field of Entry.
-	verbatim, keep bool
-	kept           []byte
+	index *Index
+	chart *chartEntries // the chart whose entries are being read
+	// sawEntries is set once the top-level key "entries" has appeared, and inEntries while its value lasts.
+	sawEntries, inEntries bool
+	// flowEntries is set if that whole value is in flow style, and so cannot be cut by indentation.
+	flowEntries bool
+	// These are the columns of charts' names, of entries' dashes and of entries' fields. Each is 0 until known.
+	nameColumn, dashColumn, fieldColumn int
+	// verbatim is set within a flow collection, where every line is kept.
+	verbatim bool
+	// inWantedField is set within a field that Entry has.
+	inWantedField bool
+	// kept holds the lines that were kept since the last flush.
+	kept []byte
 }
 
-const maxPiece = node.MaxFileMiB << 20
+// maxPieceBytes bounds one line, and the text that is kept between two flushes.
+const maxPieceBytes = node.MaxFileMiB << 20
+
+// wantedFields are the fields of Entry, and the merge key, which may bring them in.
+var wantedFields = []string{"version", "digest", "urls", "removed", "<<"}
 
 var errLayout = errors.New("the index is not laid out as Helm writes one; have it made again with helm repo index")
 
 func (i *Index) scanYAML(r io.Reader) error {
 	s := yamlScanner{index: i}
 	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxPiece)
+	lines.Buffer(nil, maxPieceBytes)
 	for number := 1; lines.Scan(); number++ {
-		if !s.line(lines.Bytes()) || len(s.kept) > maxPiece {
+		if !s.scanLine(lines.Bytes()) || len(s.kept) > maxPieceBytes {
 			// A broken connection leaves half a line, and is the real cause.
 			return cmp.Or(lines.Err(), fmt.Errorf("line %d: %w", number, errLayout))
 		}
@@ -45,7 +56,7 @@ func (i *Index) scanYAML(r io.Reader) error {
 		return errLayout
 	case err != nil:
 		return err
-	case !s.found:
+	case !s.sawEntries:
 		return errNoIndex
 	case !s.flush():
 		return errLayout
@@ -53,48 +64,54 @@ func (i *Index) scanYAML(r io.Reader) error {
 	return nil
 }
 
-// line takes the next line, and reports whether it made sense.
-func (s *yamlScanner) line(line []byte) bool {
+// scanLine takes the next line. Like the methods that it calls, it returns false if the layout is not one that it knows.
+func (s *yamlScanner) scanLine(line []byte) bool {
 	text := bytes.TrimLeft(line, " ")
 	column := len(line) - len(text)
-	if text = bytes.TrimSpace(text); len(text) == 0 || text[0] == '#' {
+	text = bytes.TrimSpace(text)
+	if len(text) == 0 || text[0] == '#' {
 		return true
 	}
 	dash := text[0] == '-' && (len(text) == 1 || text[1] == ' ')
-	closes := s.verbatim && (text[0] == '}' || text[0] == ']')
+	closesFlow := s.verbatim && (text[0] == '}' || text[0] == ']')
 	switch {
-	case closes:
-		s.add(line)
+	case closesFlow:
+		s.keepLine(line)
 	case column == 0:
-		return s.topLevel(text)
+		return s.scanTopLevel(text)
 	case !s.inEntries:
-	case s.whole:
-		s.add(line)
-	case !dash && (s.nameAt == 0 || column == s.nameAt):
+	case s.flowEntries:
+		s.keepLine(line)
+	case !dash && (s.nameColumn == 0 || column == s.nameColumn):
 		return s.startChart(column, text)
-	case s.chart == nil || column < s.nameAt:
+	case s.chart == nil || column < s.nameColumn:
 		return false
-	case dash && (s.dashAt == 0 && !s.verbatim || column == s.dashAt):
+	case dash && (s.dashColumn == 0 && !s.verbatim || column == s.dashColumn):
 		s.flush()
-		s.dashAt, s.fieldAt, s.kept = column, 0, append(s.kept, "-\n"...)
+		s.dashColumn = column
+		s.fieldColumn = 0
+		s.kept = append(s.kept, "-\n"...)
 		if rest := bytes.TrimLeft(text[1:], " "); len(rest) > 0 && rest[0] != '#' {
-			return s.inEntry(column+len(text)-len(rest), rest)
+			return s.scanEntryLine(column+len(text)-len(rest), rest)
 		}
-	case s.dashAt == 0: // the chart's list is in flow style
+	case s.dashColumn == 0: // the chart's list is in flow style
 		s.verbatim = true
-		s.add(line)
+		s.keepLine(line)
 	default:
-		return s.inEntry(column, text)
+		return s.scanEntryLine(column, text)
 	}
 	return true
 }
 
-func (s *yamlScanner) topLevel(text []byte) bool {
+func (s *yamlScanner) scanTopLevel(text []byte) bool {
 	ok := s.flush()
 	key, value, _ := cutKey(text)
-	if s.inEntries = string(key) == "entries"; s.inEntries {
-		s.found, s.whole, s.verbatim = true, len(value) > 0, len(value) > 0
-		s.add(value)
+	s.inEntries = string(key) == "entries"
+	if s.inEntries {
+		s.sawEntries = true
+		s.flowEntries = len(value) > 0
+		s.verbatim = s.flowEntries
+		s.keepLine(value)
 	}
 	return ok
 }
@@ -102,45 +119,50 @@ func (s *yamlScanner) topLevel(text []byte) bool {
 func (s *yamlScanner) startChart(column int, text []byte) bool {
 	s.flush()
 	name, value, ok := cutKey(text)
-	s.chart, s.nameAt, s.dashAt, s.verbatim = s.index.chart(string(name)), column, 0, len(value) > 0
-	s.add(value)
+	s.chart = s.index.chart(string(name))
+	s.nameColumn = column
+	s.dashColumn = 0
+	s.verbatim = len(value) > 0
+	s.keepLine(value)
 	return ok && text[0] != '{'
 }
 
-func (s *yamlScanner) inEntry(column int, text []byte) bool {
-	if s.fieldAt == 0 {
+func (s *yamlScanner) scanEntryLine(column int, text []byte) bool {
+	if s.fieldColumn == 0 {
 		if text[0] == '&' && !bytes.Contains(text, []byte(" ")) {
 			return true // an anchor, ahead of the first field
 		}
-		s.fieldAt, s.verbatim = column, text[0] == '{' || text[0] == '*'
+		s.fieldColumn = column
+		s.verbatim = text[0] == '{' || text[0] == '*'
 	}
-	if column < s.fieldAt && !s.verbatim {
+	if column < s.fieldColumn && !s.verbatim {
 		return false
 	}
-	if column == s.fieldAt && text[0] != '-' {
+	if column == s.fieldColumn && text[0] != '-' {
 		key, _, _ := cutKey(text)
-		s.keep = string(key) == "version" || string(key) == "digest" || string(key) == "urls" || string(key) == "removed" || string(key) == "<<"
+		s.inWantedField = slices.Contains(wantedFields, string(key))
 	}
-	if s.keep || s.verbatim {
-		for range max(column-s.fieldAt, 0) + 1 {
+	if s.inWantedField || s.verbatim {
+		for range max(column-s.fieldColumn, 0) + 1 {
 			s.kept = append(s.kept, ' ')
 		}
-		s.add(text)
+		s.keepLine(text)
 	}
 	return true
 }
 
-func (s *yamlScanner) add(text []byte) {
+func (s *yamlScanner) keepLine(text []byte) {
 	if len(text) > 0 {
 		s.kept = append(append(s.kept, text...), '\n')
 	}
 }
 
-// flush hands what was kept to the index, and reports whether it could.
+// flush hands the kept lines to the index. It returns false if entries in flow style do not parse.
 func (s *yamlScanner) flush() bool {
-	kept, whole := s.kept, s.whole
-	s.kept, s.whole, s.verbatim = s.kept[:0], false, false
-	if whole {
+	kept, flowEntries := s.kept, s.flowEntries
+	s.kept = s.kept[:0]
+	s.flowEntries, s.verbatim = false, false
+	if flowEntries {
 		var charts map[string][]Entry
 		err := yaml.Unmarshal(kept, &charts)
 		for name, entries := range charts {
@@ -149,17 +171,19 @@ func (s *yamlScanner) flush() bool {
 		return err == nil
 	}
 	if len(kept) > 0 {
-		s.chart.lists = append(s.chart.lists, string(kept))
+		s.chart.undecoded = append(s.chart.undecoded, string(kept))
 	}
 	return true
 }
 
-// cutKey splits "key: value". A comment is no value.
+// cutKey splits "key: value". A comment after the colon does not count as a value.
 func cutKey(text []byte) (key, value []byte, ok bool) {
-	if key, value, ok = bytes.Cut(text, []byte(": ")); !ok {
+	key, value, ok = bytes.Cut(text, []byte(": "))
+	if !ok {
 		key, ok = bytes.CutSuffix(text, []byte(":"))
 	}
-	if value = bytes.TrimSpace(value); bytes.HasPrefix(value, []byte("#")) {
+	value = bytes.TrimSpace(value)
+	if bytes.HasPrefix(value, []byte("#")) {
 		value = nil
 	}
 	return bytes.Trim(key, `"' `), value, ok

@@ -31,10 +31,10 @@ type Options struct {
 // once and remembers the answer or the failure, so make a new one for each run.
 type Client struct {
 	plainHTTP plainHosts
-	// transport carries all requests but pings, which get less time.
+	// pingTransport carries the first request to a registry, with a shorter time-out. transport carries all others.
 	transport, pingTransport http.RoundTripper
 
-	hosts    concurrency.Memo[string, *host]
+	hosts    concurrency.Memo[string, *registryHost]
 	sessions concurrency.Memo[string, *session]
 	tags     concurrency.Memo[string, []string]
 	digests  concurrency.Memo[string, string]
@@ -77,7 +77,7 @@ func (c *Client) Tags(ctx context.Context, repository string) ([]string, error) 
 		return s.listTags(ctx)
 	})
 	if err != nil {
-		return nil, fmt.Errorf("list the tags of %s: %w", repository, explain(repo, err))
+		return nil, fmt.Errorf("list the tags of %s: %w", repository, explainRefusal(repo, err))
 	}
 	return slices.Clone(tags), nil
 }
@@ -99,7 +99,7 @@ func (c *Client) Digest(ctx context.Context, repository, tag string) (string, er
 		return s.digest(ctx, tag)
 	})
 	if err != nil {
-		return "", fmt.Errorf("find the digest of %s:%s: %w", repository, tag, explain(repo, err))
+		return "", fmt.Errorf("find the digest of %s:%s: %w", repository, tag, explainRefusal(repo, err))
 	}
 	return digest, nil
 }
@@ -115,24 +115,24 @@ func parseRepository(repository string) (name.Repository, error) {
 	return repo, nil
 }
 
-// explain turns a registry's refusal into advice.
-func explain(repo name.Repository, err error) error {
+// explainRefusal turns a registry's refusal into advice. Any other error only has its URLs redacted.
+func explainRefusal(repo name.Repository, err error) error {
 	refusal, ok := errors.AsType[*transport.Error](err)
 	if !ok {
 		return urls.RedactError(err) // A registry may have redirected to a signed URL.
 	}
 	// The library's own text may hold a whole HTML page.
-	said := fmt.Sprintf("%d %s", refusal.StatusCode, http.StatusText(refusal.StatusCode))
+	status := fmt.Sprintf("%d %s", refusal.StatusCode, http.StatusText(refusal.StatusCode))
 	if len(refusal.Errors) > 0 {
-		said += fmt.Sprintf(": %.200q", urls.RedactText(refusal.Errors[0].Message))
+		status += fmt.Sprintf(": %.200q", urls.RedactText(refusal.Errors[0].Message))
 	}
 	login := "`docker login " + strings.Replace(repo.RegistryStr(), name.DefaultRegistry, "docker.io", 1) + "`"
 	switch refusal.StatusCode {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("access denied (%s); check the name, and run %s as a user who may pull it", said, login)
+		return fmt.Errorf("access denied (%s); check the name, and run %s as a user who may pull it", status, login)
 	case http.StatusNotFound:
-		return fmt.Errorf("repository not found (%s); check the name, push a first image, or run %s if it is private", said, login)
+		return fmt.Errorf("repository not found (%s); check the name, push a first image, or run %s if it is private", status, login)
 	default:
-		return fmt.Errorf("the server answered %s; check that %s is an image registry", said, repo.RegistryStr())
+		return fmt.Errorf("the server answered %s; check that %s is an image registry", status, repo.RegistryStr())
 	}
 }

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	maxManifestMiB   = 4 // what the distribution specification asks registries to take
+	maxManifestMiB   = 4 // The distribution specification asks registries to accept this size.
 	maxReferrerPages = 100
 )
 
@@ -32,7 +32,7 @@ type Manifest struct {
 // Manifest returns the manifest of a tag or digest, or an empty one if the
 // registry says that there is none. The result is shared: do not change it.
 func (c *Client) Manifest(ctx context.Context, repository, reference string) (Manifest, error) {
-	return read(ctx, c, &c.manifests, repository, "manifests/"+reference, func(s *session, address string) (Manifest, error) {
+	return readOnce(ctx, c, &c.manifests, repository, "manifests/"+reference, func(s *session, address string) (Manifest, error) {
 		_, body, err := s.fetch(ctx, http.MethodGet, address, strings.Join(manifestTypes, ","))
 		if isMissingTag(err) {
 			return Manifest{}, nil
@@ -45,9 +45,9 @@ func (c *Client) Manifest(ctx context.Context, repository, reference string) (Ma
 }
 
 // Referrers lists the manifests whose subject is a digest. A registry without
-// the referrers API has none; its clients keep that list under a tag.
+// the referrers API gives an empty list; clients of such a registry keep the list under a tag.
 func (c *Client) Referrers(ctx context.Context, repository, digest string) (Manifest, error) {
-	return read(ctx, c, &c.manifests, repository, "referrers/"+digest, func(s *session, address string) (all Manifest, err error) {
+	return readOnce(ctx, c, &c.manifests, repository, "referrers/"+digest, func(s *session, address string) (all Manifest, err error) {
 		for pages := 0; address != ""; pages++ {
 			if pages == maxReferrerPages {
 				return all, fmt.Errorf("the list does not end within %d pages; report it to whoever runs the registry", maxReferrerPages)
@@ -74,7 +74,7 @@ func (c *Client) Referrers(ctx context.Context, repository, digest string) (Mani
 
 // Blob returns a layer, which is held in memory: check its size first.
 func (c *Client) Blob(ctx context.Context, repository string, layer v1.Descriptor) ([]byte, error) {
-	return read(ctx, c, &c.blobs, repository, "blobs/"+layer.Digest.String(), func(s *session, address string) ([]byte, error) {
+	return readOnce(ctx, c, &c.blobs, repository, "blobs/"+layer.Digest.String(), func(s *session, address string) ([]byte, error) {
 		_, body, err := s.fetch(ctx, http.MethodGet, address, "*/*")
 		if isMissingTag(err) {
 			return nil, errors.New("the registry has lost this layer; delete the manifest that names it, and push that again")
@@ -89,22 +89,24 @@ func (c *Client) Blob(ctx context.Context, repository string, layer v1.Descripto
 	})
 }
 
-// read asks once for a path below a repository.
-func read[T any](ctx context.Context, c *Client, known *concurrency.Memo[string, T], repository, path string, get func(*session, string) (T, error)) (T, error) {
-	var none T
+// readOnce calls get with the URL of a path below a repository, and remembers the result in memo.
+func readOnce[T any](
+	ctx context.Context, c *Client, memo *concurrency.Memo[string, T], repository, path string, get func(*session, string) (T, error),
+) (T, error) {
+	var zero T
 	repo, err := parseRepository(repository)
 	if err != nil {
-		return none, err
+		return zero, err
 	}
-	content, err := known.Do(ctx, repo.Name()+"/"+path, func() (T, error) {
+	content, err := memo.Do(ctx, repo.Name()+"/"+path, func() (T, error) {
 		s, err := c.session(ctx, repo)
 		if err != nil {
-			return none, err
+			return zero, err
 		}
 		return get(s, s.root+path)
 	})
 	if err != nil {
-		return none, fmt.Errorf("read %s/%s: %w", repository, path, explain(repo, err))
+		return zero, fmt.Errorf("read %s/%s: %w", repository, path, explainRefusal(repo, err))
 	}
 	return content, nil
 }
@@ -123,7 +125,8 @@ func parseManifest(body []byte) (Manifest, error) {
 	return parsed.Manifest, nil
 }
 
-// The specification asks for 404, and registries that predate it say what they like.
+// lacksEndpoint reports whether an error means that the registry has no referrers API.
+// The specification asks for 404, but older registries answer with other codes.
 func lacksEndpoint(err error) bool {
 	refusal, ok := errors.AsType[*transport.Error](err)
 	return ok && slices.Contains([]int{

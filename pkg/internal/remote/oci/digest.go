@@ -21,7 +21,7 @@ var manifestTypes = []string{
 	string(types.OCIManifestSchema1), string(types.DockerManifestSchema2),
 }
 
-// digest prefers HEAD, which Docker Hub does not count as a pull.
+// digest returns the digest of a tag. It prefers HEAD, which Docker Hub does not count as a pull.
 func (s *session) digest(ctx context.Context, tag string) (string, error) {
 	address, accept := s.root+"manifests/"+tag, strings.Join(manifestTypes, ",")
 	reply, _, err := s.fetch(ctx, http.MethodHead, address, accept)
@@ -60,7 +60,7 @@ func statedDigest(reply *http.Response) (v1.Hash, bool) {
 	return digest, err == nil
 }
 
-// isMissingTag is false when the registry says that the whole repository is missing.
+// isMissingTag reports whether err is a 404 for a tag or digest, rather than for the whole repository.
 func isMissingTag(err error) bool {
 	refusal, ok := errors.AsType[*transport.Error](err)
 	return ok && refusal.StatusCode == http.StatusNotFound &&

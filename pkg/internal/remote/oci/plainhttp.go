@@ -16,8 +16,8 @@ func plainHTTPError(host string) error {
 	return fmt.Errorf("plain HTTP to %s is not allowed; if it has no TLS, list it under the Platform's spec.insecureRegistries", host)
 }
 
-// tlsGuard sits below the library, which would use plain HTTP for any private
-// address, and so also sees redirects and requests for tokens.
+// tlsGuard refuses plain HTTP to hosts that are not allowed it. go-containerregistry would use plain HTTP
+// for any private address. The guard sits below that library, so it also sees redirects and requests for tokens.
 type tlsGuard struct {
 	plain plainHosts
 	next  http.RoundTripper

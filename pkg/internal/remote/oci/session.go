@@ -18,8 +18,8 @@ import (
 
 const credentialHelperTimeout = 30 * time.Second
 
-// host is what all repositories of one registry share.
-type host struct {
+// registryHost is what all repositories of one registry share.
+type registryHost struct {
 	registry  name.Registry
 	challenge *transport.Challenge
 	auth      authn.Authenticator
@@ -27,7 +27,7 @@ type host struct {
 
 // session sends authorised requests about one repository.
 //
-// It uses the library's transport but not remote.List or remote.Head: those ping once
+// It uses go-containerregistry's transport but not remote.List or remote.Head: those ping once
 // per repository, and cannot page through a private address that has TLS.
 type session struct {
 	client *http.Client
@@ -37,20 +37,20 @@ type session struct {
 
 func (c *Client) session(ctx context.Context, repo name.Repository) (*session, error) {
 	return c.sessions.Do(ctx, repo.Name(), func() (*session, error) {
-		h, err := c.hosts.Do(ctx, repo.RegistryStr(), func() (*host, error) { return c.greet(ctx, repo.Registry) })
+		host, err := c.hosts.Do(ctx, repo.RegistryStr(), func() (*registryHost, error) { return c.ping(ctx, repo.Registry) })
 		if err != nil {
 			return nil, err
 		}
-		token, err := h.token(ctx, c.transport, repo)
+		token, err := host.pullToken(ctx, c.transport, repo)
 		if err != nil {
 			return nil, err
 		}
-		authorised, err := transport.FromToken(h.registry, h.auth, c.transport, h.challenge, &transport.Token{Token: token})
+		authorised, err := transport.FromToken(host.registry, host.auth, c.transport, host.challenge, &transport.Token{Token: token})
 		if err != nil {
 			return nil, err
 		}
 		scheme := "https"
-		if h.challenge.Insecure {
+		if host.challenge.Insecure {
 			scheme = "http"
 		}
 		return &session{
@@ -60,8 +60,8 @@ func (c *Client) session(ctx context.Context, repo name.Repository) (*session, e
 	})
 }
 
-// greet learns how a registry wants to be spoken to, and finds the user's credentials for it.
-func (c *Client) greet(ctx context.Context, registry name.Registry) (*host, error) {
+// ping learns which scheme and authentication a registry uses, and finds the user's credentials for it.
+func (c *Client) ping(ctx context.Context, registry name.Registry) (*registryHost, error) {
 	plain := c.plainHTTP.allow(registry.RegistryStr())
 	if plain {
 		var err error
@@ -73,11 +73,11 @@ func (c *Client) greet(ctx context.Context, registry name.Registry) (*host, erro
 	if err != nil {
 		return nil, explainPing(registry, plain, err)
 	}
-	auth, err := credentials(ctx, registry)
+	auth, err := findCredentials(ctx, registry)
 	if err != nil {
 		return nil, fmt.Errorf("read Docker's credentials for %s: %w; check config.json in $DOCKER_CONFIG or ~/.docker, and the helper that it names", registry, err)
 	}
-	return &host{registry: registry, challenge: challenge, auth: auth}, nil
+	return &registryHost{registry: registry, challenge: challenge, auth: auth}, nil
 }
 
 func explainPing(registry name.Registry, plain bool, err error) error {
@@ -93,8 +93,8 @@ func explainPing(registry name.Registry, plain bool, err error) error {
 	return err
 }
 
-// credentials bounds the library's look-up, which waits for a credential helper for ever.
-func credentials(ctx context.Context, registry name.Registry) (authn.Authenticator, error) {
+// findCredentials reads Docker's credentials under a time-out, since go-containerregistry would wait for a helper for ever.
+func findCredentials(ctx context.Context, registry name.Registry) (authn.Authenticator, error) {
 	var auth authn.Authenticator
 	done := make(chan error, 1)
 	go func() {
@@ -112,8 +112,8 @@ func credentials(ctx context.Context, registry name.Registry) (authn.Authenticat
 	}
 }
 
-// token returns a bearer token that may pull repo, or "" if the registry uses none.
-func (h *host) token(ctx context.Context, via http.RoundTripper, repo name.Repository) (string, error) {
+// pullToken returns a bearer token that may pull repo, or "" if the registry uses none.
+func (h *registryHost) pullToken(ctx context.Context, via http.RoundTripper, repo name.Repository) (string, error) {
 	if !strings.EqualFold(h.challenge.Scheme, "bearer") {
 		return "", nil
 	}
@@ -132,8 +132,8 @@ func (h *host) token(ctx context.Context, via http.RoundTripper, repo name.Repos
 }
 
 // fetch returns a 200 reply and its body. Any other status is a *transport.Error.
-func (s *session) fetch(ctx context.Context, method, url, accept string) (*http.Response, []byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, url, nil)
+func (s *session) fetch(ctx context.Context, method, address, accept string) (*http.Response, []byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, nil)
 	if err != nil {
 		return nil, nil, err
 	}

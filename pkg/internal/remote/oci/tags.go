@@ -17,7 +17,7 @@ import (
 const (
 	// ECR refuses a larger page.
 	pageSize = 1000
-	// Quay gives 100 tags a page at most, so this is half a million tags there too.
+	// Quay gives 100 tags a page at most, so this many pages hold maxTags even there.
 	maxPages   = 5000
 	maxTags    = 500_000
 	maxListMiB = 64
@@ -31,7 +31,9 @@ var (
 
 func (s *session) listTags(ctx context.Context) ([]string, error) {
 	first := fmt.Sprintf("%stags/list?n=%d", s.root, pageSize)
-	tags, visited, listed, size := map[string]bool{}, map[string]bool{}, 0, 0
+	tags := map[string]bool{}
+	visited := map[string]bool{}
+	var listed, size int // Both count a repeated tag each time.
 	for address := first; address != ""; {
 		if visited[address] {
 			return nil, errLoop
@@ -68,7 +70,8 @@ func (s *session) tagPage(ctx context.Context, address string) (tags []string, n
 	if err != nil {
 		return nil, "", err
 	}
-	// Decoded, a short tag takes many times its size. Some registries add other fields, hence the margin.
+	// Count before decoding, since a short tag takes many times its size in memory.
+	// The factor leaves room for the other fields that some registries add.
 	if bytes.Count(body, []byte(",")) > 4*maxTags {
 		return nil, "", errEndless
 	}
@@ -89,6 +92,7 @@ var (
 	relationPattern = regexp.MustCompile(`(?i);\s*rel\s*=\s*"?([^";,]*)`)
 )
 
+// nextPage returns the URL that a reply's Link header gives for the next page, or "".
 func nextPage(reply *http.Response) (string, error) {
 	header := strings.Join(reply.Header.Values("Link"), ",")
 	links := linkPattern.FindAllStringSubmatch(header, -1)
@@ -100,16 +104,16 @@ func nextPage(reply *http.Response) (string, error) {
 		if link[1] == "" || (relation != nil && !slices.Contains(strings.Fields(strings.ToLower(relation[1])), "next")) {
 			continue
 		}
-		here := reply.Request.URL
-		next, err := here.Parse(link[1])
+		current := reply.Request.URL
+		next, err := current.Parse(link[1])
 		if err != nil {
 			return "", fmt.Errorf("the registry's link to the next page is invalid: %w", err)
 		}
-		if !strings.EqualFold(next.Hostname(), here.Hostname()) {
+		if !strings.EqualFold(next.Hostname(), current.Hostname()) {
 			return "", fmt.Errorf("the next page is on another host, %s; report it to whoever runs the registry", next.Host)
 		}
 		// A registry behind a proxy may not know its outside scheme and port.
-		next.Scheme, next.Host = here.Scheme, here.Host
+		next.Scheme, next.Host = current.Scheme, current.Host
 		return next.String(), nil
 	}
 	return "", nil

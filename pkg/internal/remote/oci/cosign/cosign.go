@@ -1,5 +1,5 @@
 // Package cosign finds the signatures that cosign has stored beside an image,
-// and checks them against a key. It asks nothing but the image's registry.
+// and checks them against a key. It contacts only the image's registry.
 package cosign
 
 import (
@@ -24,10 +24,10 @@ const (
 
 var ownTag = regexp.MustCompile(`^sha256-[0-9a-f]{64}(\.(sig|att|sbom))?$`)
 
-// IsOwnTag reports whether a tag is one under which cosign keeps what it says of an image.
+// IsOwnTag reports whether a tag is one under which cosign stores an image's signatures, attestations or SBOM.
 func IsOwnTag(tag string) bool { return strings.HasPrefix(tag, "sha256-") && ownTag.MatchString(tag) }
 
-// Signed reports whether a key has signed a digest. With an error, that is not known.
+// Signed reports whether a key has signed a digest. After an error the answer is unknown, not "no".
 func Signed(ctx context.Context, client *oci.Client, repository, digest string, key *signkey.Key) (bool, error) {
 	s := &search{client: client, repository: repository, digest: digest, key: key}
 	tag := strings.Replace(digest, ":", "-", 1)
@@ -41,7 +41,7 @@ func Signed(ctx context.Context, client *oci.Client, repository, digest string, 
 	if found, err := s.inReferrers(ctx, referrers); found || err != nil {
 		return found, err
 	}
-	// Also where there is a referrers API: the tag may be older than it, or have been mirrored.
+	// Try the fallback tag even if the registry has the referrers API: the tag may predate that API, or have been mirrored.
 	if referrers, err = client.Manifest(ctx, repository, tag); err != nil {
 		return false, err
 	}
@@ -54,15 +54,15 @@ type search struct {
 	client             *oci.Client
 	repository, digest string
 	key                *signkey.Key
-	fetched            int
+	fetched            int // manifests and layers so far
 }
 
 func (s *search) inReferrers(ctx context.Context, index oci.Manifest) (bool, error) {
 	for _, referrer := range index.Manifests {
-		if !maySign(referrer) {
+		if !mayBeSignature(referrer) {
 			continue
 		}
-		if err := s.count(); err != nil {
+		if err := s.countFetch(); err != nil {
 			return false, err
 		}
 		if found, err := s.inManifest(ctx, referrer.Digest.String()); found || err != nil {
@@ -83,33 +83,38 @@ func (s *search) inManifest(ctx context.Context, reference string) (bool, error)
 		if !isBundle && layer.MediaType != simpleSigningType || layer.Size > maxLayerMiB<<20 {
 			continue
 		}
-		if err := s.count(); err != nil {
+		if err := s.countFetch(); err != nil {
 			return false, err
 		}
 		content, err := s.client.Blob(ctx, s.repository, layer)
 		if err != nil {
 			return false, err
 		}
-		if isBundle && bundleSigns(content, s.digest, s.key) || !isBundle && payloadSigns(content, layer.Annotations[signatureAnnotation], s.digest, s.key) {
+		if isBundle && bundleSigns(content, s.digest, s.key) {
+			return true, nil
+		}
+		if !isBundle && payloadSigns(content, layer.Annotations[signatureAnnotation], s.digest, s.key) {
 			return true, nil
 		}
 	}
 	return false, nil
 }
 
-func (s *search) count() error {
-	if s.fetched++; s.fetched > maxSignatures {
+func (s *search) countFetch() error {
+	s.fetched++
+	if s.fetched > maxSignatures {
 		return fmt.Errorf("%s@%s has more than %d manifests and layers of signatures; delete those that are not needed", s.repository, s.digest, maxSignatures)
 	}
 	return nil
 }
 
-// maySign saves fetching what is plainly something else. Some lists give the
-// type of a referrer's config in place of its own.
-func maySign(referrer v1.Descriptor) bool {
+// mayBeSignature is false for a referrer that is plainly something else, which saves fetching it.
+// The generic OCI types pass, because some registries list the type of a referrer's config in place of its own.
+func mayBeSignature(referrer v1.Descriptor) bool {
 	kind := referrer.ArtifactType
-	return !isAttestation(referrer.Annotations) && (kind == "" ||
-		strings.HasPrefix(kind, bundleType) || strings.HasPrefix(kind, "application/vnd.dev.cosign.") || strings.HasPrefix(kind, "application/vnd.oci."))
+	isCosign := strings.HasPrefix(kind, bundleType) || strings.HasPrefix(kind, "application/vnd.dev.cosign.")
+	isGeneric := kind == "" || strings.HasPrefix(kind, "application/vnd.oci.")
+	return (isCosign || isGeneric) && !isAttestation(referrer.Annotations)
 }
 
 func isAttestation(annotations map[string]string) bool {

@@ -13,7 +13,7 @@ const (
 	simpleSigningType   = "application/vnd.dev.cosign.simplesigning.v1+json"
 	signatureAnnotation = "dev.cosignproject.cosign/signature"
 
-	bundleType          = "application/vnd.dev.sigstore.bundle" // its version follows
+	bundleType          = "application/vnd.dev.sigstore.bundle" // a prefix, which a version follows
 	predicateAnnotation = "dev.sigstore.bundle.predicateType"
 	signPredicate       = "https://sigstore.dev/cosign/sign/v1"
 )
@@ -54,7 +54,8 @@ func bundleSigns(content []byte, digest string, key *signkey.Key) bool {
 	return key.Verifies(message, envelope.Signatures[0].Sig) && statementSigns(envelope.Payload, digest)
 }
 
-// statementSigns is false for an attestation: the same key may have signed a failed scan.
+// statementSigns reports whether an in-toto statement is a signature of digest.
+// An attestation does not count, since the same key may have signed the report of a failed scan.
 func statementSigns(payload []byte, digest string) bool {
 	var statement struct {
 		PredicateType string
