@@ -30,7 +30,7 @@ func (r Reach) check(c *DeliveryConfig, f *Findings, at Origin, atTop bool) {
 		}
 		for i, name := range list {
 			if c.Environment(name) == nil {
-				f.Errorf(at.At(field).Item(i), "there is no environment %q; %s", name, names.Choices(name, c.EnvironmentNames()))
+				f.Errorf(at.At(field).Item(i), "there is no environment %q; %s", name, names.Suggest(name, c.EnvironmentNames()))
 			}
 		}
 	}

@@ -157,7 +157,7 @@ func (c *DeliveryConfig) refer(f *Findings, at Origin, reference string, types .
 				choices = append(choices, other.Reference)
 			}
 		}
-		f.Errorf(at, "no %s artifact has the reference %q; %s", wantType, reference, names.Choices(reference, choices))
+		f.Errorf(at, "no %s artifact has the reference %q; %s", wantType, reference, names.Suggest(reference, choices))
 	case a != nil && !slices.Contains(types, a.Type):
 		f.Errorf(at, "%q is a %s artifact, and this field takes a %s one", reference, a.Type, wantType)
 		return nil
@@ -208,7 +208,7 @@ func (c *DeliveryConfig) checkTogether(f *Findings) {
 	for i, reference := range c.Together {
 		switch at := c.Origin.At("together").Item(i); {
 		case !slices.Contains(references, reference):
-			f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Choices(reference, references))
+			f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Suggest(reference, references))
 		case slices.Contains(c.Together[:i], reference):
 			f.Errorf(at, "%s is listed twice; remove one", reference)
 		}

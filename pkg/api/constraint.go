@@ -120,7 +120,7 @@ func (k *Constraint) checkUpstream(c *DeliveryConfig, e *Environment, f *Finding
 	switch cycle := c.pathTo(e, upstream, map[*Environment]bool{}); {
 	case k.Environment == "" || e.Retired:
 	case upstream == nil:
-		f.Errorf(at, "there is no environment %q; %s", k.Environment, names.Choices(k.Environment, c.EnvironmentNames()))
+		f.Errorf(at, "there is no environment %q; %s", k.Environment, names.Suggest(k.Environment, c.EnvironmentNames()))
 	case cycle != nil:
 		f.Errorf(at, "these environments wait for each other: %s → %s; remove one depends-on", e.Name, strings.Join(cycle, " → "))
 	case upstream.Retired:

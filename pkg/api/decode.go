@@ -32,7 +32,7 @@ type decoder struct {
 
 // document expands a document's aliases, and returns the origin of its root.
 func document(file string, root *yaml.Node, findings *Findings) (Origin, bool) {
-	expanded, err := node.View(root)
+	expanded, err := node.ExpandShared(root)
 	var fault *node.Error
 	if errors.As(err, &fault) {
 		findings.Errorf(Origin{File: file, Line: fault.Line}, "%s", fault.Message)

@@ -21,7 +21,7 @@ func canonical(n *yaml.Node, isFIAAS bool) *yaml.Node {
 		if !isFile(file) {
 			continue
 		}
-		node.Scalars(file, func(_ []string, scalar *yaml.Node, _ bool) {
+		node.WalkScalars(file, func(_ []string, scalar *yaml.Node, _ bool) {
 			if v := scalar.Value; scalar.Style == 0 && (v == "y" || v == "Y" || v == "n" || v == "N") {
 				scalar.Style = yaml.DoubleQuotedStyle
 			}

@@ -63,7 +63,7 @@ func (p *PreviewRule) URL(c *DeliveryConfig, platform *Platform) (string, error)
 // EnvironmentName returns the name of a branch's preview, as Keel formed it.
 func (p *PreviewRule) EnvironmentName(branch string) string {
 	const digits = 7
-	return names.Cut(p.BaseEnvironment, names.MaxLabel-digits-1) + "-" + names.Digest(branch)[:digits]
+	return names.Truncate(p.BaseEnvironment, names.MaxLabel-digits-1) + "-" + names.Digest(branch)[:digits]
 }
 
 // ImageTag returns the tag of an image that was built from a branch's commit.
@@ -82,13 +82,13 @@ func slug(text string) string {
 }
 
 func (p *PreviewRule) namespace(c *DeliveryConfig, branch string) string {
-	return names.Fit(slug(c.Name+"-"+p.EnvironmentName(branch)), names.MaxLabel)
+	return names.TruncateUnique(slug(c.Name+"-"+p.EnvironmentName(branch)), names.MaxLabel)
 }
 
 // data is what the rule's templates see.
 func (p *PreviewRule) data(c *DeliveryConfig, head Version) map[string]any {
 	return map[string]any{
-		"Branch": head.Tag, "Slug": cmp.Or(names.Cut(slug(head.Tag), names.MaxLabel), names.Digest(head.Tag)),
+		"Branch": head.Tag, "Slug": cmp.Or(names.Truncate(slug(head.Tag), names.MaxLabel), names.Digest(head.Tag)),
 		"Commit": head.Digest, "ShortCommit": head.Digest[:7],
 		"Environment": p.EnvironmentName(head.Tag), "Namespace": p.namespace(c, head.Tag),
 	}
@@ -97,7 +97,7 @@ func (p *PreviewRule) data(c *DeliveryConfig, head Version) map[string]any {
 func (p *PreviewRule) check(c *DeliveryConfig, f *Findings) {
 	at, base := p.Origin, c.Environment(p.BaseEnvironment)
 	if base == nil && p.BaseEnvironment != "" {
-		f.Errorf(at.At("baseEnvironment"), "there is no environment %q; %s", p.BaseEnvironment, names.Choices(p.BaseEnvironment, c.EnvironmentNames()))
+		f.Errorf(at.At("baseEnvironment"), "there is no environment %q; %s", p.BaseEnvironment, names.Suggest(p.BaseEnvironment, c.EnvironmentNames()))
 	}
 	p.checkBranch(f)
 	if p.Limit() < 0 || p.Limit() > maxPreviews {

@@ -65,7 +65,7 @@ func (p *PreviewRule) copyOfBase(c *DeliveryConfig, head Version, f *Findings) *
 // values returns the rule's values for a branch.
 func (p *PreviewRule) values(c *DeliveryConfig, head Version, f *Findings) *yaml.Node {
 	values := node.Merge(p.Values)
-	node.Scalars(values, func(path []string, scalar *yaml.Node, isKey bool) {
+	node.WalkScalars(values, func(path []string, scalar *yaml.Node, isKey bool) {
 		if isKey || !strings.Contains(scalar.Value, "{{") {
 			return
 		}

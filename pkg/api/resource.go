@@ -180,7 +180,7 @@ func (r *Resource) fields(names ...string) []Manifest {
 // namedInTemplates checks a document's templates, and returns the artifacts that they name.
 func namedInTemplates(c *DeliveryConfig, f *Findings, m Manifest) []*Artifact {
 	var named []*Artifact
-	node.Scalars(m.Node, func(path []string, scalar *yaml.Node, isKey bool) {
+	node.WalkScalars(m.Node, func(path []string, scalar *yaml.Node, isKey bool) {
 		if !strings.Contains(scalar.Value, "{{") {
 			return
 		}
@@ -200,7 +200,7 @@ func namedInTemplates(c *DeliveryConfig, f *Findings, m Manifest) []*Artifact {
 		}
 		for _, reference := range references {
 			if named = append(named, c.Artifact(reference)); c.Artifact(reference) == nil {
-				f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Choices(reference, c.References()))
+				f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Suggest(reference, c.References()))
 			}
 		}
 	})

@@ -48,7 +48,7 @@ func checkRules(f *Findings, at Origin, entries []string) {
 		rule, kind, narrowed := strings.Cut(entry, ":")
 		switch {
 		case !slices.Contains(rules, rule):
-			f.Errorf(at.At(strconv.Itoa(i)), "there is no rule %q; %s", rule, names.Choices(rule, rules))
+			f.Errorf(at.At(strconv.Itoa(i)), "there is no rule %q; %s", rule, names.Suggest(rule, rules))
 		case narrowed && (!names.IsLabel(kind) || kind[0] < 'A' || kind[0] > 'Z' || strings.Contains(kind, ".")):
 			f.Errorf(at.At(strconv.Itoa(i)), "%q is not a kind; write it like %s:Deployment", kind, rule)
 		}

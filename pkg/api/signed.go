@@ -32,7 +32,7 @@ func (k *Constraint) checkSigned(c *DeliveryConfig, e *Environment, f *Findings)
 	for i, reference := range k.Artifacts {
 		switch at, a := k.Origin.At("artifacts").Item(i), c.Artifact(reference); {
 		case a == nil:
-			f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Choices(reference, c.References()))
+			f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Suggest(reference, c.References()))
 		case !a.Signable():
 			f.Errorf(at, "%s is not in a registry, so it can have no cosign signature; remove it from this list", reference)
 		}

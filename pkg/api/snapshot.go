@@ -75,7 +75,7 @@ func asTyped(n *yaml.Node, isFIAAS bool) *yaml.Node {
 func snapshotVersion(root *yaml.Node) Version {
 	// The comments that mark a setter are part of the meaning.
 	marks := node.Seq()
-	node.Scalars(root, func(path []string, scalar *yaml.Node, _ bool) {
+	node.WalkScalars(root, func(path []string, scalar *yaml.Node, _ bool) {
 		for _, comment := range []string{scalar.HeadComment, scalar.LineComment} {
 			if strings.Contains(comment, "kpt-") || strings.Contains(comment, "io.k8s.cli.") {
 				marks.Content = append(marks.Content, node.String(strings.Join(path, ".")+comment))

@@ -57,5 +57,5 @@ func refuseUnless(what, variant string, known ...string) string {
 	case variant == "":
 		return "the " + what + " is required; choose from: " + strings.Join(known, ", ")
 	}
-	return "unknown " + what + " " + strconv.Quote(variant) + "; " + names.Choices(variant, known)
+	return "unknown " + what + " " + strconv.Quote(variant) + "; " + names.Suggest(variant, known)
 }

@@ -40,7 +40,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		if !errors.Is(err, exit.ErrReported) {
 			fmt.Fprintln(stderr, "error:", escape.Lines(urls.RedactText(err.Error())))
 		}
-		return exit.Of(err)
+		return exit.Code(err)
 	}
 	return exit.Done
 }

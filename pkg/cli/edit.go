@@ -94,18 +94,18 @@ func (e *edit) candidates(units []*krm.Unit) ([]*krm.Unit, error) {
 		if i := slices.Index(configs, e.config); i >= 0 {
 			return units[i : i+1], nil
 		}
-		return units, fmt.Errorf("there is no config %q; %s", e.config, names.Choices(e.config, configs))
+		return units, fmt.Errorf("there is no config %q; %s", e.config, names.Suggest(e.config, configs))
 	}
 	r := e.request
 	if r.Environment != "" && !slices.Contains(environments, r.Environment) {
-		return units, fmt.Errorf("there is no environment %q; %s", r.Environment, names.Choices(r.Environment, names.Set(environments)))
+		return units, fmt.Errorf("there is no environment %q; %s", r.Environment, names.Suggest(r.Environment, names.SortedUnique(environments)))
 	}
 	// A config with errors may be the one that is meant.
 	fitting := slices.DeleteFunc(slices.Clone(units), func(u *krm.Unit) bool {
 		return !u.Has(api.Error) && (r.Environment != "" && u.Config.Environment(r.Environment) == nil || r.Artifact != "" && u.Config.Artifact(r.Artifact) == nil)
 	})
 	if len(fitting) != 1 {
-		return fitting, fmt.Errorf("say which config with --config; %s", names.Choices("", configs))
+		return fitting, fmt.Errorf("say which config with --config; %s", names.Suggest("", configs))
 	}
 	return fitting, nil
 }
@@ -123,7 +123,7 @@ func (e *edit) lookUp(ctx context.Context, u *krm.Unit, decision *promotion.Roun
 	listing, err := finder.Tag(ctx, u.Shared.Platform, a, tag)
 	switch {
 	case err != nil:
-		return nil, exit.Failure(err)
+		return nil, exit.MarkOutside(err)
 	case listing.Best == nil:
 		return nil, errors.Join(listing.Missing, inLock)
 	case !promotion.Matches(e.request.Version, listing.Best.Version):
@@ -135,12 +135,12 @@ func (e *edit) lookUp(ctx context.Context, u *krm.Unit, decision *promotion.Roun
 	if !covered {
 		// Otherwise the pinned version would be the best one known, and go everywhere.
 		if listing, err = finder.Best(ctx, u.Shared.Platform, a); err != nil {
-			return nil, exit.Failure(err)
+			return nil, exit.MarkOutside(err)
 		}
 		listing.Record(lock, a.Reference)
 	}
 	if err := finder.Signatures(ctx, u.Shared.Platform, u.Config, lock, named); err != nil {
-		return nil, exit.Failure(err)
+		return nil, exit.MarkOutside(err)
 	}
 	return promotion.Begin(u.Config, lock, e.now()), nil
 }

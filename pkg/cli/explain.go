@@ -128,7 +128,7 @@ func (e *explanation) narrow(units []*krm.Unit) ([]*krm.Unit, error) {
 			}
 		}
 		if len(fitting) == 0 {
-			return units, fmt.Errorf("there is no %s %q; %s", flag.noun, flag.value, names.Choices(flag.value, names.Set(choices)))
+			return units, fmt.Errorf("there is no %s %q; %s", flag.noun, flag.value, names.Suggest(flag.value, names.SortedUnique(choices)))
 		}
 		units = fitting
 	}
@@ -149,7 +149,7 @@ func (e *explanation) settle(units []*krm.Unit) error {
 		for _, u := range units {
 			choices = append(choices, u.Config.Name)
 		}
-		return fmt.Errorf("say which config with --config; %s", names.Choices("", choices))
+		return fmt.Errorf("say which config with --config; %s", names.Suggest("", choices))
 	}
 	if e.Environment != "" {
 		return nil
@@ -160,7 +160,7 @@ func (e *explanation) settle(units []*krm.Unit) error {
 		}
 	}
 	if len(choices) != 1 {
-		return fmt.Errorf("say which environment with --env; %s", names.Choices("", choices))
+		return fmt.Errorf("say which environment with --env; %s", names.Suggest("", choices))
 	}
 	e.Environment = choices[0]
 	return nil

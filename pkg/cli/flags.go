@@ -116,7 +116,7 @@ func (c *choice) Type() string   { return strings.Join(c.words, "|") }
 
 func (c *choice) Set(text string) error {
 	if !slices.Contains(c.words, text) {
-		return errors.New(names.Choices(text, c.words))
+		return errors.New(names.Suggest(text, c.words))
 	}
 	c.value = text
 	return nil

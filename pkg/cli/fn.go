@@ -73,7 +73,7 @@ The function render is all the offline ones, from expand to emit, in one.`,
 			name := strings.Join(args, " ")
 			f, ok := functions(clock.now())[name]
 			if !ok {
-				return fmt.Errorf("there is no function %q; %s", name, names.Choices(name, choices))
+				return fmt.Errorf("there is no function %q; %s", name, names.Suggest(name, choices))
 			}
 			return exitCode(f.Serve(cmd.Context(), c.stdin, c.stdout, c.stderr))
 		},

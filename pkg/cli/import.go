@@ -41,7 +41,7 @@ Given a fiaas.yml with --name and --image, it writes a delivery.yaml beside it.`
 			return c.importFIAAS(w, name, image, account)
 		}
 		tree := w.Read("")
-		if len(tree.Selected()) == 0 && !pluginstore.Selects(w.FS(), w.Selection) {
+		if len(tree.Selected()) == 0 && !pluginstore.SelectsPlugin(w.FS(), w.Selection) {
 			tree.ReportEmpty(&tree.Findings)
 		}
 		findings := tree.Report(tree.Selected())

@@ -51,7 +51,7 @@ change, --renew makes new keys and certificates. A second run changes nothing.`,
 			return err
 		}
 		for _, step := range plan.Steps {
-			c.sayf("%s %s", step.Did, w.Display(step.File))
+			c.sayf("%s %s", step.Action, w.Display(step.File))
 		}
 		if len(plan.Steps) == 0 {
 			c.sayf("nothing to do")

@@ -70,9 +70,9 @@ others proceed. The next run completes whatever a crash left undone.`,
 		if err = cmp.Or(err, refuseEmptyFlags(cmd)); err != nil {
 			return err
 		}
-		var handler slog.Handler = slog.NewJSONHandler(escape.Quoted(c.stderr), nil)
+		var handler slog.Handler = slog.NewJSONHandler(escape.RecordWriter(c.stderr), nil)
 		if format.value == "text" {
-			handler = slog.NewTextHandler(escape.Quoted(c.stderr), nil)
+			handler = slog.NewTextHandler(escape.RecordWriter(c.stderr), nil)
 		}
 		log := slog.New(handler)
 		if flags.shard != "" {
@@ -108,7 +108,7 @@ func (f *reconcileFlags) job(ctx context.Context, path string, chain func(*sourc
 			return binary.BigEndian.Uint64(sum[:])%total == index
 		}
 	}
-	return job, git.Check(f.source.url, f.source.branch)
+	return job, git.CheckURLAndBranch(f.source.url, f.source.branch)
 }
 
 // loop runs the job once, or with every above zero until the context ends.
@@ -130,7 +130,7 @@ func loop(ctx context.Context, log *slog.Logger, job app.Job, every time.Duratio
 			log.Error(urls.RedactText(err.Error()))
 		}
 		if err = errors.Join(err, result.Err); err != nil {
-			code = exit.Of(err)
+			code = exit.Code(err)
 		} else if result.Findings.Has(api.Error) {
 			code = exit.Refused
 		}

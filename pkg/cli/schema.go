@@ -32,7 +32,7 @@ config in the bare form. Without KIND, the schema accepts any of them.`,
 			if len(args) > 0 {
 				i := slices.IndexFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, args[0]) })
 				if i < 0 {
-					return fmt.Errorf("there is no schema for %q; %s", args[0], names.Choices(args[0], kinds))
+					return fmt.Errorf("there is no schema for %q; %s", args[0], names.Suggest(args[0], kinds))
 				}
 				kinds = kinds[i : i+1]
 			} else if out == "" {

@@ -39,7 +39,7 @@ func (c *console) statusCommand() *cobra.Command {
 		if len(units) == 0 {
 			tree.ReportEmpty(&tree.Findings)
 		}
-		refused := c.report(w, append(tree.Report(units), pluginit.Expiring(units, clock.now())...))
+		refused := c.report(w, append(tree.Report(units), pluginit.ExpiryWarnings(units, clock.now())...))
 		if tree.Findings.Has(api.Error) {
 			return refused
 		}
@@ -66,7 +66,7 @@ func (c *console) statusCommand() *cobra.Command {
 			fmt.Fprint(c.stdout, state.Table())
 			return refused
 		}
-		encoder := json.NewEncoder(escape.Quoted(c.stdout))
+		encoder := json.NewEncoder(escape.RecordWriter(c.stdout))
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
 		if err := encoder.Encode(state); err != nil {

@@ -53,7 +53,7 @@ func (f *sourceFlags) register(cmd *cobra.Command, usage string) {
 }
 
 // author returns whom to name on commits: git's identity in a folder, if it has one.
-func author(ctx context.Context, folder string) git.Signature {
+func author(ctx context.Context, folder string) git.Author {
 	name, email := app.GitIdentity(ctx, folder)
-	return git.Signature{Name: cmp.Or(name, "keelson"), Email: cmp.Or(email, "keelson@localhost")}
+	return git.Author{Name: cmp.Or(name, "keelson"), Email: cmp.Or(email, "keelson@localhost")}
 }

@@ -58,7 +58,7 @@ func readCredential(u *krm.Unit, at api.Origin, template *yaml.Node) (credential
 	ok := true
 	if !slices.Contains(kinds, c.kind) {
 		ok = false
-		u.Errorf(at.At("data", "type"), "%q is not a type of credential; %s", c.kind, names.Choices(c.kind, kinds))
+		u.Errorf(at.At("data", "type"), "%q is not a type of credential; %s", c.kind, names.Suggest(c.kind, kinds))
 	}
 	if !names.IsLabel(c.name) {
 		ok = false

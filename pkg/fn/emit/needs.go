@@ -36,7 +36,7 @@ func copiesForPrepare(objects []*krm.Object) []*krm.Object {
 		for _, o := range neededBy(jobs[place], candidates) {
 			copied := o.With(node.Copy(o.Node))
 			copied.Place = place
-			if !kube.Frozen(copied.Node) {
+			if !kube.FullyCoveredByMAC(copied.Node) {
 				kube.SetAnnotation(copied.Node, kube.AnnotationPrune, "disabled")
 			}
 			copies = append(copies, copied)
@@ -82,7 +82,7 @@ func addReferences(wanted map[objectKey]bool, object *yaml.Node) {
 // provides reports whether an object is wanted itself, makes a wanted Secret, or binds a role to a wanted subject.
 func provides(object *yaml.Node, wanted map[objectKey]bool) bool {
 	id := kube.Identify(object)
-	if secret, ok := kube.MadeSecret(object); ok {
+	if secret, ok := kube.ProducedSecret(object); ok {
 		return wanted[objectKey{secret.Kind, id.Namespace, secret.Name}]
 	}
 	if id.Kind == "RoleBinding" || id.Kind == "ClusterRoleBinding" {

@@ -69,7 +69,7 @@ func sourceSpec(r *api.Resource, url, secret string) *yaml.Node {
 
 func (e expansion) ociRepository(r *api.Resource, at chart.Location, version api.Version, mirror api.Mirror) *yaml.Node {
 	secret := r.Source.SecretRef
-	if mirrored := at.Moved(mirror.Image); mirrored != at || secret == "" && mirror.Holds(at.Image()) {
+	if mirrored := at.Mirrored(mirror.Image); mirrored != at || secret == "" && mirror.Holds(at.Image()) {
 		at, secret = mirrored, mirror.PullSecret
 	}
 	spec := sourceSpec(r, at.String(), secret)

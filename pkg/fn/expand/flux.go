@@ -116,7 +116,7 @@ func (e expansion) sourceName(a *api.Artifact) string {
 	default:
 		name = "git-" + e.Config.Application + "-" + a.Reference
 	}
-	return names.Fit(names.Clean(name+"-"+e.environment.Name), 253)
+	return names.TruncateUnique(names.Clean(name+"-"+e.environment.Name), 253)
 }
 
 func sourceNamespace(r *api.Resource) string {

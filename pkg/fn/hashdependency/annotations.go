@@ -110,5 +110,5 @@ func rewriteKeys(part kube.Part) {
 // annotation key. The name ends in a digest, so that different texts stay distinct.
 func uniqueKeyName(text string) string {
 	suffix := "-" + names.Digest(text)
-	return strings.TrimPrefix(names.Cut(names.Clean(text), names.MaxLabel-len(suffix))+suffix, "-")
+	return strings.TrimPrefix(names.Truncate(names.Clean(text), names.MaxLabel-len(suffix))+suffix, "-")
 }

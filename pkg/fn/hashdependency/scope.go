@@ -52,7 +52,7 @@ func (s *scope) add(o *object) {
 	}
 	ownAddress := address{kube.Reference{Kind: o.id.Kind, Name: o.id.Name}, o.id.Namespace}
 	s.named[ownAddress] = append(s.named[ownAddress], o)
-	if secret, ok := kube.MadeSecret(o.Node); ok {
+	if secret, ok := kube.ProducedSecret(o.Node); ok {
 		secretAddress := address{secret, o.id.Namespace}
 		s.secretProducers[secretAddress] = append(s.secretProducers[secretAddress], o)
 	}

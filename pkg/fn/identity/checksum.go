@@ -74,7 +74,7 @@ func (d *dex) requestedSecret(name string) *yaml.Node {
 		if secretName != name || !d.isDeployedWithDex(o, node.Text(template, "metadata", "namespace")) {
 			continue
 		}
-		if sources := secret.Closest(d.Shared, account, secret.Inherited(d.Unit, o.Place)); len(sources) == 1 {
+		if sources := secret.ClosestSources(d.Shared, account, secret.CredentialPlace(d.Unit, o.Place)); len(sources) == 1 {
 			return sources[0].Object(node.Map("name", name), "")
 		}
 	}

@@ -51,7 +51,7 @@ func (d *dex) connectors() *yaml.Node {
 func (d *dex) checkType(at api.Origin, kind string) bool {
 	known := slices.Contains(connectorTypes, kind)
 	if !known {
-		d.Errorf(at, "unknown connector type %q; %s", kind, names.Choices(kind, connectorTypes))
+		d.Errorf(at, "unknown connector type %q; %s", kind, names.Suggest(kind, connectorTypes))
 	}
 	return known
 }

@@ -92,7 +92,7 @@ func (d *dex) checkKey(at api.Origin, key string) {
 
 // sealAdvice returns the end of an error message, which says how to seal the field's value.
 func (d *dex) sealAdvice(field secretField) string {
-	name := names.Fit(names.Clean(d.prefix+"-"+field.owner), names.MaxLabel)
+	name := names.TruncateUnique(names.Clean(d.prefix+"-"+field.owner), names.MaxLabel)
 	scope := "--recipient AGE_KEY"
 	if e := d.environment(); e != nil {
 		scope = "--env " + e.Name
@@ -125,7 +125,7 @@ func (d *dex) useCredential(at api.Origin, name, key string) string {
 			for sealedKey := range node.Fields(sealed.Data) {
 				keys = append(keys, sealedKey.Value)
 			}
-			d.Errorf(at.At("key"), "%s has no key %q; seal it along with the others, or %s", sealed.Origin.File, key, names.Choices(key, keys))
+			d.Errorf(at.At("key"), "%s has no key %q; seal it along with the others, or %s", sealed.Origin.File, key, names.Suggest(key, keys))
 		}
 		sources = []secret.Source{source}
 	}
@@ -146,7 +146,7 @@ func (d *dex) keysReadFrom(name, known string) []string {
 			keys = append(keys, key)
 		}
 	})
-	return names.Set(keys)
+	return names.SortedUnique(keys)
 }
 
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)

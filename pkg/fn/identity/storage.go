@@ -22,7 +22,7 @@ func (d *dex) storage() *yaml.Node {
 	}
 	mode := cmp.Or(p.SSLMode, "disable")
 	if !slices.Contains(sslModes, mode) {
-		d.Errorf(p.Origin.At("sslMode"), "unknown mode %q; %s", mode, names.Choices(mode, sslModes))
+		d.Errorf(p.Origin.At("sslMode"), "unknown mode %q; %s", mode, names.Suggest(mode, sslModes))
 	}
 	if number, err := strconv.ParseUint(p.Port, 10, 16); p.Port != "" && (err != nil || number == 0) {
 		d.Errorf(p.Origin.At("port"), "%q is not a port; write a number from 1 to 65535", p.Port)

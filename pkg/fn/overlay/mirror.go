@@ -31,7 +31,7 @@ func applyMirror(u *krm.Unit, o *krm.Object, environment *api.Environment) {
 		}
 	}
 	replacer := strings.NewReplacer(replacements...)
-	node.Scalars(o.Node, func(_ []string, scalar *yaml.Node, isKey bool) {
+	node.WalkScalars(o.Node, func(_ []string, scalar *yaml.Node, isKey bool) {
 		if !isKey && strings.Contains(scalar.Value, "@") {
 			scalar.Value = replacer.Replace(scalar.Value)
 		}

@@ -76,7 +76,7 @@ func setNamespace(u *krm.Unit, o *krm.Object, namespace string, scopes map[kube.
 		namespaced = id.Namespaced()
 	}
 	switch {
-	case kube.Frozen(o.Node):
+	case kube.FullyCoveredByMAC(o.Node):
 		if namespaced && id.Namespace == "" {
 			u.Errorf(o.Origin.At("metadata", "namespace"), "Flux needs a namespace, and adding one would break sops' integrity check; add it with sops edit")
 		}

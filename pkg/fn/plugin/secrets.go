@@ -16,7 +16,7 @@ func sealedSecrets(i *plugin.Instance, secrets []*plugin.KeySecret, withheld boo
 	shared, place := i.Unit.Shared, i.Place
 	for _, s := range secrets {
 		name := kube.Identify(s.Node).Name
-		switch sources := secret.Closest(shared, s.Credential, place); {
+		switch sources := secret.ClosestSources(shared, s.Credential, place); {
 		case withheld: // the guards need only the Secret's name
 			manifests = append(manifests, s.Manifest)
 		case len(sources) > 0 && sources[0].Sealed != nil:

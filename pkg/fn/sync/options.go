@@ -24,7 +24,7 @@ func optionOrigin(key string) api.Origin { return api.Origin{File: "functionConf
 // configure applies the options, which are those of SEEK's kpt function for ClusterPackages.
 func configure(s *vendoring.Sync, options map[string]string, findings *api.Findings) {
 	if level := options["logLevel"]; level != "" && !slices.Contains(logLevels, level) {
-		findings.Errorf(optionOrigin("logLevel"), "unknown level %q; %s", level, names.Choices(level, logLevels))
+		findings.Errorf(optionOrigin("logLevel"), "unknown level %q; %s", level, names.Suggest(level, logLevels))
 	}
 	s.KeyFile = keyFile(options, findings)
 	keep, err := strconv.ParseBool(cmp.Or(options["keepCache"], strconv.FormatBool(options["cacheDir"] != "")))
@@ -54,7 +54,7 @@ func keyFile(options map[string]string, findings *api.Findings) string {
 			"then set authMethod=keyFile and gitKeyFile=FILE, or KEELSON_SSH_KEY=FILE")
 		return ""
 	default:
-		findings.Errorf(optionOrigin("authMethod"), "unknown method %q; %s", method, names.Choices(method, authMethods))
+		findings.Errorf(optionOrigin("authMethod"), "unknown method %q; %s", method, names.Suggest(method, authMethods))
 	}
 	if options["gitKeySecretID"] != "" {
 		findings.Warnf(optionOrigin("gitKeySecretID"), "this has no effect, as keelson does not call AWS; remove it")

@@ -86,7 +86,7 @@ func (c *checker) isCustomResource() bool {
 
 // kubernetesAtLeast reports whether the cluster runs Kubernetes 1.minor or later.
 func (c *checker) kubernetesAtLeast(minor int) bool {
-	return kube.Minor(c.settings.KubernetesVersion) >= minor
+	return kube.MinorVersion(c.settings.KubernetesVersion) >= minor
 }
 
 func (c *checker) checkClaim(spec *yaml.Node) {

@@ -56,7 +56,7 @@ func (c *checker) checkUnique(list []*yaml.Node, key string) {
 // checkOneOf reports text that is not among the choices. Empty text stands for the default.
 func (c *checker) checkOneOf(n *yaml.Node, choices ...string) {
 	if s := stringAt(n); s != "" && !slices.Contains(choices, s) {
-		c.refuse(api.RuleValue, n, "%q is not allowed here; %s", s, names.Choices(s, choices))
+		c.refuse(api.RuleValue, n, "%q is not allowed here; %s", s, names.Suggest(s, choices))
 	}
 }
 

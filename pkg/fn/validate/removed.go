@@ -60,7 +60,7 @@ func (c *checker) checkRemovedAPI() (removed bool) {
 		if r.kinds != "" && !slices.Contains(strings.Fields(r.kinds), c.id.Kind) {
 			continue
 		}
-		minor := kube.Minor(c.settings.KubernetesVersion)
+		minor := kube.MinorVersion(c.settings.KubernetesVersion)
 		if minor >= r.minor {
 			c.errorf(api.RuleRemovedAPI, []string{"apiVersion"}, "Kubernetes 1.%d removed %s of %s, and this is for 1.%d; use %s, or set the Platform's kubernetesVersion if the cluster is older",
 				r.minor, c.id.Kind, apiVersion, minor, r.replacement)

@@ -140,7 +140,7 @@ func (c *checker) customFaults(definitions []*schema.Definition, apiVersion stri
 		}
 	}
 	if fewest == nil {
-		message := "its CustomResourceDefinition does not serve " + version + "; " + names.Choices(version, names.Set(served))
+		message := "its CustomResourceDefinition does not serve " + version + "; " + names.Suggest(version, names.SortedUnique(served))
 		fewest = []schema.Fault{{Rule: api.RuleValue, Path: []string{"apiVersion"}, Message: message}}
 	}
 	return fewest, true

@@ -111,7 +111,7 @@ func job(u *krm.Unit, environment *api.Environment, entry *api.Job, written, ide
 		node.Set(tested, node.String(version.String()), a.Reference)
 		if i == 0 {
 			words = append(words, version.Tag)
-			kube.SetLabel(job, kube.LabelVerifyArtifact, names.Cut(names.Clean(version.Tag), names.MaxLabel))
+			kube.SetLabel(job, kube.LabelVerifyArtifact, names.Truncate(names.Clean(version.Tag), names.MaxLabel))
 		}
 	}
 	if base == "" {

@@ -106,7 +106,7 @@ func (a *attempt) decide(ctx context.Context) error {
 	if a.Change != nil {
 		a.Changed = a.Change(ctx, a.tree)
 		if ctx.Err() != nil {
-			return exit.Failure(ctx.Err())
+			return exit.MarkOutside(ctx.Err())
 		}
 		if !a.Isolate && a.Failed() {
 			return nil
@@ -201,7 +201,7 @@ func changedConfigs(plan *output.Plan) []string {
 			configs = append(configs, change.Place.Config)
 		}
 	}
-	return names.Set(configs)
+	return names.SortedUnique(configs)
 }
 
 func (a *attempt) pushOutput(ctx context.Context) error {
@@ -219,7 +219,7 @@ func (a *attempt) pushOutput(ctx context.Context) error {
 	}
 	commit, err := a.output.draft.Push(ctx, a.output.Branch, a.outputMessage(), a.Author)
 	if err != nil {
-		return exit.Failure(fmt.Errorf("pushing the output: %w", err))
+		return exit.MarkOutside(fmt.Errorf("pushing the output: %w", err))
 	}
 	a.Commit = commit.Hash
 	if a.Target.Base == "" {

@@ -103,7 +103,7 @@ func (up Update) Change(ctx context.Context, tree *source.Tree) (result Changed)
 	for i, u := range units {
 		if failures[i] != nil {
 			result.Findings.Errorf(u.Config.Origin, "%v", failures[i])
-			result.Err = exit.Failure(exit.ErrReported)
+			result.Err = exit.MarkOutside(exit.ErrReported)
 		}
 		switch {
 		case u.Has(api.Error) || failures[i] != nil && (!up.DespiteFailure || u.Lock == nil):

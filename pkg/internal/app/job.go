@@ -29,7 +29,7 @@ type Job struct {
 	Isolate bool
 	// Force publishes from an older source commit. DryRun pushes nothing.
 	Force, DryRun bool
-	Author        git.Signature
+	Author        git.Author
 }
 
 // Result is what a job did.
@@ -73,12 +73,12 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 			return a.Result, err
 		}
 		if n == attempts {
-			return a.Result, exit.Failure(fmt.Errorf("others pushed first %d times in a row; run it again", n))
+			return a.Result, exit.MarkOutside(fmt.Errorf("others pushed first %d times in a row; run it again", n))
 		}
 		select {
 		case <-time.After(rand.N(25 * time.Millisecond << min(n, 7))):
 		case <-ctx.Done():
-			return a.Result, exit.Failure(ctx.Err())
+			return a.Result, exit.MarkOutside(ctx.Err())
 		}
 	}
 }

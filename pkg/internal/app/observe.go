@@ -61,14 +61,14 @@ func observe(ctx context.Context, observer *health.Observer, u, emitted *krm.Uni
 	emitted.Findings = nil // those of rendering are for a render to report
 	lines, err := observer.Observe(ctx, emitted, flux.Expect(emitted), decision)
 	if err != nil {
-		return Changed{Err: exit.Failure(err)}
+		return Changed{Err: exit.MarkOutside(err)}
 	}
 	u.Lock, seen.Findings = decision.Lock(), emitted.Findings
 	for _, line := range lines {
 		seen.News = append(seen.News, report.Event(line))
 	}
 	if emitted.Has(api.Error) {
-		seen.Err = exit.Failure(exit.ErrReported)
+		seen.Err = exit.MarkOutside(exit.ErrReported)
 	}
 	return seen
 }

@@ -48,7 +48,7 @@ func (t Target) fetch(ctx context.Context, platform *api.Platform, w *source.Wor
 		}
 	}
 	t.Branch = cmp.Or(t.Branch, platform.Output.Branch, api.DefaultPlatform().Output.Branch)
-	switch err := cmp.Or(git.Check(t.Repo, t.Branch), git.Check(t.Repo, t.Base)); {
+	switch err := cmp.Or(git.CheckURLAndBranch(t.Repo, t.Branch), git.CheckURLAndBranch(t.Repo, t.Base)); {
 	case t.Repo == "":
 		return nil, errors.New("no output repository is known; pass --repo URL, or set the Platform's spec.output.repo")
 	case err != nil:
@@ -63,20 +63,20 @@ func (t Target) fetch(ctx context.Context, platform *api.Platform, w *source.Wor
 	}
 	var err error
 	if o.head, err = branch(ctx, t.Branch); err != nil {
-		return nil, exit.Failure(err)
+		return nil, exit.MarkOutside(err)
 	}
 	o.live, o.draft = o.head, o.repo.Draft(o.head)
 	if t.Base == "" {
 		return o, nil
 	}
 	if o.live, err = branch(ctx, t.Base); err != nil {
-		return nil, exit.Failure(err)
+		return nil, exit.MarkOutside(err)
 	}
 	if o.live == nil {
 		return nil, fmt.Errorf("the output has no branch %s to review against; publish to it once without --base", t.Base)
 	}
 	o.draft, err = o.repo.Merge(ctx, o.head, o.live)
-	return o, exit.Failure(err)
+	return o, exit.MarkOutside(err)
 }
 
 // FS returns the output tree that Flux reads.

@@ -28,7 +28,7 @@ type Source struct {
 // HeadOf returns the source whose head stands behind a workspace: the same path
 // in its origin, or, without one, in the repository itself.
 func HeadOf(w *source.Workspace, url, branch string) (Source, error) {
-	checkout, err := git.Local(w.Folder)
+	checkout, err := git.FindCheckout(w.Folder)
 	if err != nil {
 		return Source{}, err
 	}
@@ -74,20 +74,20 @@ func (s Source) read(ctx context.Context, meanwhile func(platform *api.Platform,
 		}
 	}
 	if s.URL == "" {
-		checkout, err := git.Local(s.Workspace.Folder)
+		checkout, err := git.FindCheckout(s.Workspace.Folder)
 		r := &revision{tree: s.Workspace.Visit("", visitor(checkout != nil)), checkout: checkout}
 		if checkout != nil {
 			r.commit, r.time = checkout.Head, checkout.Time
 		}
 		return r, err
 	}
-	if err := git.Check(s.URL, s.Branch); err != nil {
+	if err := git.CheckURLAndBranch(s.URL, s.Branch); err != nil {
 		return nil, fmt.Errorf("the source: %w", err)
 	}
 	repo := git.Open(s.URL)
 	head, err := repo.Branch(ctx, s.Branch)
 	if err != nil {
-		return nil, exit.Failure(err)
+		return nil, exit.MarkOutside(err)
 	}
 	if head == nil {
 		return nil, errors.New("the source repository is empty, or lacks that branch; push the configs, or choose a branch with --source-branch")
@@ -104,14 +104,14 @@ func (s Source) read(ctx context.Context, meanwhile func(platform *api.Platform,
 }
 
 // pushLocks commits lock files to a remote source, which is then at that commit.
-func (r *revision) pushLocks(ctx context.Context, files map[string][]byte, message string, author git.Signature) error {
+func (r *revision) pushLocks(ctx context.Context, files map[string][]byte, message string, author git.Author) error {
 	draft := r.repo.Draft(r.head)
 	for file, data := range files {
 		draft.Write(path.Join(r.folder, file), data)
 	}
 	head, err := draft.Push(ctx, r.head.Branch, message, author)
 	if err != nil {
-		return exit.Failure(fmt.Errorf("pushing the locks: %w; if the source's branch is protected, set the Platform's output.locks: output", err))
+		return exit.MarkOutside(fmt.Errorf("pushing the locks: %w; if the source's branch is protected, set the Platform's output.locks: output", err))
 	}
 	r.head, r.commit, r.time = head, head.Hash, head.Time
 	return nil
@@ -126,5 +126,5 @@ func (r *revision) checkCurrent(ctx context.Context) error {
 	if err == nil && head != r.commit {
 		err = git.ErrMoved
 	}
-	return exit.Failure(err)
+	return exit.MarkOutside(err)
 }

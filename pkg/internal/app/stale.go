@@ -38,7 +38,7 @@ func lastPublished(ctx context.Context, head *git.Commit, r *revision, configs [
 	seen := 0
 	for commit, err := range head.Log(ctx) {
 		if err != nil {
-			return nil, exit.Failure(err)
+			return nil, exit.MarkOutside(err)
 		}
 		if seen++; seen > searchAtLeast && (len(open) == 0 || commit.Time.Before(r.time.Add(-clockSkew))) {
 			break

@@ -110,7 +110,7 @@ func (r *Render) UpdateLocks(ctx context.Context) (map[string][]byte, error) {
 	var failure error
 	files, err := r.Tree.EditLocks(func() { failure = errors.Join(Each(ctx, r.Tree.Selected(), chain.Update)...) })
 	if r.Updated = true; failure != nil {
-		return nil, exit.Failure(failure)
+		return nil, exit.MarkOutside(failure)
 	}
 	return files, err
 }
@@ -134,8 +134,8 @@ func (r Render) explainEmpty(findings *api.Findings) {
 	case len(selected) == 0:
 		r.Tree.ReportEmpty(findings)
 	case r.Environment != "" && !slices.Contains(environments, r.Environment):
-		findings.Errorf(api.Origin{}, "there is no environment %q; %s", r.Environment, names.Choices(r.Environment, names.Set(environments)))
+		findings.Errorf(api.Origin{}, "there is no environment %q; %s", r.Environment, names.Suggest(r.Environment, names.SortedUnique(environments)))
 	case r.Account != "":
-		findings.Errorf(api.Origin{}, "nothing runs in the account %q; %s", r.Account, names.Choices(r.Account, names.Set(accounts)))
+		findings.Errorf(api.Origin{}, "nothing runs in the account %q; %s", r.Account, names.Suggest(r.Account, names.SortedUnique(accounts)))
 	}
 }

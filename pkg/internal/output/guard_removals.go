@@ -116,7 +116,7 @@ func (p *planner) guardObject(f *File) {
 			"%s is in the output for %s, but now waits for an artifact's first version, and Flux would prune it; restore the lock from git, or give the artifact a version with keelson pin", id, where)
 	case marked && len(holders) > 0:
 		p.Findings.Notef(p.originOf(f), "removing %s from %s; it stays in the cluster, as part of %s", id, where, holders[0].describe())
-	case len(holders) > 0 && !allowed && kube.Frozen(object):
+	case len(holders) > 0 && !allowed && kube.FullyCoveredByMAC(object):
 		p.refuse(place.Config, p.originOf(f),
 			"%s is also part of %s, and Flux could delete it when it leaves %s; first give it the annotation %s: disabled with sops edit, and publish that; or, to risk the deletion, %s",
 			id, holders[0].describe(), layout.Folder(place), kube.AnnotationPrune, p.scope.Allow(id.String()))

@@ -102,7 +102,7 @@ func goesDown(lock *api.DeliveryLock, a *api.Artifact, was, is *api.Release) boo
 	}
 	is = lock.Artifacts[a.Reference].Find(is.Version)
 	// Two versions have one serial only if they are from two different locks.
-	return versions.Of(a).Compare(is, was) <= 0
+	return versions.OrderOf(a).Compare(is, was) <= 0
 }
 
 // explained reports whether a pin or a veto led from a version to the current one.

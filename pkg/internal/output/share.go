@@ -83,7 +83,7 @@ func (p *planner) shareOne(f *File, name string, copies []*File) error {
 		}
 	}
 	// The mark would break sops' integrity check, so guardObject stands in for it.
-	if !shared || kube.Frozen(object) {
+	if !shared || kube.FullyCoveredByMAC(object) {
 		return nil
 	}
 	kube.SetAnnotation(object, kube.AnnotationPrune, "disabled")

@@ -99,7 +99,7 @@ func (i *Instance) mergeValues(poolValues *yaml.Node) (ok bool) {
 	given := node.Get(i.settings, "values")
 	merged := node.Merge(i.Spec.Cluster.Values, given, poolValues)
 	i.values, ok = node.Value(merged).(map[string]any)
-	node.Scalars(merged, func(path []string, scalar *yaml.Node, isKey bool) {
+	node.WalkScalars(merged, func(path []string, scalar *yaml.Node, isKey bool) {
 		if isKey || !strings.Contains(scalar.Value, "{{") || !strings.Contains(scalar.Value, "}}") {
 			return
 		}

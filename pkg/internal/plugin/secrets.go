@@ -57,7 +57,7 @@ func (i *Instance) keySecret(at api.Origin, keypairs []string, render func(keyri
 		}
 		node.Set(certificates, node.String(strings.TrimSpace(text)), name)
 	}
-	name := names.Fit(names.Clean(kube.Identify(secret).Name), names.MaxLabel-digestLength-1)
+	name := names.TruncateUnique(names.Clean(kube.Identify(secret).Name), names.MaxLabel-digestLength-1)
 	return &KeySecret{
 		Manifest:   api.Manifest{Origin: at, Node: withoutData(secret)},
 		Keypairs:   keypairs,

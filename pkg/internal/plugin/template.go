@@ -32,7 +32,7 @@ func (i *Instance) RenderNode(at api.Origin, n *yaml.Node) *yaml.Node {
 	n = node.Copy(n)
 	data := i.templateData()
 	ok := true
-	node.Scalars(n, func(path []string, scalar *yaml.Node, isKey bool) {
+	node.WalkScalars(n, func(path []string, scalar *yaml.Node, isKey bool) {
 		if isKey || !strings.Contains(scalar.Value, "{{") {
 			return
 		}

@@ -49,7 +49,7 @@ func (e environment) promote() {
 
 func (e environment) startRollout(changed []string) {
 	if len(changed) > 0 {
-		e.state.Rollout.Changed = names.Set(changed)
+		e.state.Rollout.Changed = names.SortedUnique(changed)
 		e.state.Rollout.Deployed = false
 		e.settle()
 	}

@@ -25,7 +25,7 @@ func (d *Round) Unknown(r Command) (*api.Artifact, error) {
 	}
 	references, _ := e.referencesOf(r)
 	if len(references) != 1 {
-		return nil, fmt.Errorf("the lock knows no version %q, so say with --artifact where to look for it; %s", r.Version, names.Choices("", references))
+		return nil, fmt.Errorf("the lock knows no version %q, so say with --artifact where to look for it; %s", r.Version, names.Suggest("", references))
 	}
 	return d.config.Artifact(references[0]), nil
 }

@@ -32,7 +32,7 @@ func Begin(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *R
 	d := &Round{config, lock, versions.CloneLock(lock), now.UTC().Truncate(time.Second), map[string]versions.Order{}, map[string][]api.Version{}}
 	d.lock.Name = config.Name
 	for _, a := range config.Artifacts {
-		d.orders[a.Reference] = versions.Of(a)
+		d.orders[a.Reference] = versions.OrderOf(a)
 	}
 	d.forgetRemoved()
 	for _, a := range d.lock.Artifacts {

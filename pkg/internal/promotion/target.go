@@ -45,13 +45,13 @@ func (d *Round) environmentOf(r Command, fits func(environment) bool) (environme
 	case d.lock.Previews[r.Environment] != nil:
 		return environment{}, fmt.Errorf("%s is a preview, which only follows its branch; push to %s, or delete that", r.Environment, d.lock.Previews[r.Environment].Head.Tag)
 	case r.Environment != "":
-		return environment{}, fmt.Errorf("%s has no environment %q; %s", d.config.Name, r.Environment, names.Choices(r.Environment, choices))
+		return environment{}, fmt.Errorf("%s has no environment %q; %s", d.config.Name, r.Environment, names.Suggest(r.Environment, choices))
 	case len(choices) == 1:
 		return d.environment(choices[0]), nil
 	case len(fitting) == 1:
 		return d.environment(fitting[0]), nil
 	}
-	return environment{}, fmt.Errorf("say which environment with --env; %s", names.Choices("", choices))
+	return environment{}, fmt.Errorf("say which environment with --env; %s", names.Suggest("", choices))
 }
 
 // referencesOf returns the request's artifact, or all that the environment uses.
@@ -64,7 +64,7 @@ func (e environment) referencesOf(r Command) ([]string, error) {
 		return references, nil
 	}
 	if !slices.Contains(references, r.Artifact) {
-		return nil, fmt.Errorf("%s uses no artifact %q; %s", e.Name, r.Artifact, names.Choices(r.Artifact, references))
+		return nil, fmt.Errorf("%s uses no artifact %q; %s", e.Name, r.Artifact, names.Suggest(r.Artifact, references))
 	}
 	return []string{r.Artifact}, nil
 }

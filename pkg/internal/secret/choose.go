@@ -30,8 +30,8 @@ func (s Source) origin() api.Origin {
 // error if there is no source, or a tie. keys are the Secret's keys, for the command that the error suggests.
 func Choose(u *krm.Unit, at api.Origin, name string, place krm.Place, keys ...string) (Source, bool) {
 	values := "--from-env " + strings.Join(keys, "=VAR --from-env ") + "=VAR"
-	place = Inherited(u, place)
-	sources := Closest(u.Shared, name, place)
+	place = CredentialPlace(u, place)
+	sources := ClosestSources(u.Shared, name, place)
 	switch {
 	case len(sources) == 1:
 		return sources[0], true
@@ -50,9 +50,9 @@ func Choose(u *krm.Unit, at api.Origin, name string, place krm.Place, keys ...st
 	return Source{}, false
 }
 
-// Inherited returns the place whose credentials a place gets. A preview gets the
+// CredentialPlace returns the place whose credentials a place gets. A preview gets the
 // credentials of its base environment, and any other place gets its own.
-func Inherited(u *krm.Unit, place krm.Place) krm.Place {
+func CredentialPlace(u *krm.Unit, place krm.Place) krm.Place {
 	if u.Config != nil {
 		if e := u.Config.Environment(place.Environment); e != nil && e.PreviewOf != nil {
 			place.Environment = e.PreviewOf.Name
@@ -61,8 +61,8 @@ func Inherited(u *krm.Unit, place krm.Place) krm.Place {
 	return place
 }
 
-// Closest returns the sources of a credential whose scope fits a place most closely.
-func Closest(shared *krm.Shared, name string, place krm.Place) []Source {
+// ClosestSources returns the sources of a credential whose scope fits a place most closely.
+func ClosestSources(shared *krm.Shared, name string, place krm.Place) []Source {
 	var byCloseness [3][]Source // by how many of environment and account a source names
 	for _, s := range shared.Credentials {
 		if closeness, fits := scopeCloseness(s.Scope, place); fits && s.Name == name {

@@ -66,7 +66,7 @@ func (t folders) manifests(top string, at api.Origin, findings *api.Findings) []
 	})
 	slices.Sort(paths)
 	var manifests []api.Manifest
-	var meter node.Meter // one for all the files, each of which may be within the limits
+	var meter node.AliasMeter // one for all the files, each of which may be within the limits
 	for _, file := range paths {
 		data, err := files.Read(t.fsys, file)
 		if err != nil {

@@ -63,7 +63,7 @@ func withBuiltIns(files api.Files) api.Files {
 			return manifests
 		}
 		if manifests = ReadPlugin(builtin.FS, name, findings); len(manifests) == 0 {
-			findings.Errorf(at, "the source tree has no %s, and no plugin of that name is built in; %s", file, names.Choices(name, builtin.Names()))
+			findings.Errorf(at, "the source tree has no %s, and no plugin of that name is built in; %s", file, names.Suggest(name, builtin.Names()))
 		}
 		return manifests
 	}

@@ -92,7 +92,7 @@ func parse(d Document, files api.Files) parsed {
 	case d.kind() == "Request" || d.kind() == "Withheld":
 		p.findings.Errorf(api.Origin{File: d.File}, "a kpt pipeline without emit left this file; end the pipeline with emit, and delete the file")
 	default:
-		p.findings.Errorf(at.At("kind"), "unknown kind %q; %s", d.kind(), names.Choices(d.kind(), kinds))
+		p.findings.Errorf(at.At("kind"), "unknown kind %q; %s", d.kind(), names.Suggest(d.kind(), kinds))
 	}
 	return p
 }

@@ -102,7 +102,7 @@ func readList(stdin io.Reader) (input []byte, list *fn.ResourceList, err error) 
 	input = node.UTF8(input)
 	if list, err = fn.ParseResourceList(input); err != nil {
 		// Ours names the cause and the line, and knows more spellings.
-		if input, err = node.Screen(input); err == nil {
+		if input, err = node.CheckSyntax(input); err == nil {
 			list, err = fn.ParseResourceList(input)
 		}
 	}

@@ -20,10 +20,10 @@ func itemsOf(list *fn.ResourceList) []resourcelist.Item {
 
 // measure holds the items of each file to the limits that the file itself would meet.
 func (c *call) measure() {
-	meters := map[string]*node.Meter{}
+	meters := map[string]*node.AliasMeter{}
 	for _, it := range append([]resourcelist.Item{{Root: c.config}}, c.items...) {
 		if meters[it.File] == nil {
-			meters[it.File] = &node.Meter{}
+			meters[it.File] = &node.AliasMeter{}
 		}
 		if fault, failed := errors.AsType[*node.Error](meters[it.File].Add(it.Root)); failed {
 			c.Errorf(api.Origin{File: it.File}, "%s", fault.Message)

@@ -99,7 +99,7 @@ func (p *Plan) makeArtifacts(files []*manifestFile, own []image) error {
 			for _, u := range uses {
 				repositories[u.repository] = true
 			}
-			return fmt.Errorf("no manifest has the image %s; %s", given.repository, names.Choices(given.repository, slices.Sorted(maps.Keys(repositories))))
+			return fmt.Errorf("no manifest has the image %s; %s", given.repository, names.Suggest(given.repository, slices.Sorted(maps.Keys(repositories))))
 		}
 	}
 	leading := p.leadingVersions(uses, own)

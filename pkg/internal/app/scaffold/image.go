@@ -49,7 +49,7 @@ func nameOf(text string) string {
 	if name[0] < 'a' || node.Quote(name) != name {
 		name = "app-" + name
 	}
-	return names.Fit(name, maxName)
+	return names.TruncateUnique(name, maxName)
 }
 
 var (

@@ -40,9 +40,9 @@ func (l Location) OCI() bool { return strings.HasPrefix(l.Repository, ociScheme)
 // Image returns the name of an OCI chart in its registry, starting with the host.
 func (l Location) Image() string { return strings.TrimPrefix(l.String(), ociScheme) }
 
-// Moved returns the location of an OCI chart after rename has changed its image name, as a
+// Mirrored returns the location of an OCI chart after rename has changed its image name, as a
 // mirror does. A chart in an HTTP repository is returned unchanged.
-func (l Location) Moved(rename func(image string) string) Location {
+func (l Location) Mirrored(rename func(image string) string) Location {
 	if !l.OCI() {
 		return l
 	}

@@ -23,7 +23,7 @@ func TestOneLine(t *testing.T) {
 func TestQuotedKeepsTheMeaning(t *testing.T) {
 	const text = "é \x7f\u009b\U000E0001 \\##[error]"
 	var out strings.Builder
-	if err := json.NewEncoder(Quoted(&out)).Encode(text); err != nil {
+	if err := json.NewEncoder(RecordWriter(&out)).Encode(text); err != nil {
 		t.Fatal(err)
 	}
 	if want := `"é \u007f\u009b\udb40\udc01 \\#\u0023[error]"` + "\n"; out.String() != want {

@@ -8,11 +8,11 @@ import (
 	"unicode/utf16"
 )
 
-// Quoted wraps a writer of JSON values or log records, which keep their text in quoted
+// RecordWriter wraps a writer of JSON values or log records, which keep their text in quoted
 // strings. It adds \u escapes for what the encoders leave unescaped but a terminal or a CI
 // runner would act on. The strings still decode to the same text. Each Write must be a whole
 // value or record.
-func Quoted(w io.Writer) io.Writer { return quotedWriter{w} }
+func RecordWriter(w io.Writer) io.Writer { return quotedWriter{w} }
 
 type quotedWriter struct{ io.Writer }
 

@@ -14,9 +14,9 @@ const (
 // ErrReported ends a command that has already printed the findings that made it fail.
 var ErrReported = errors.New("see the errors above")
 
-// Failure marks an error as caused by a registry, git remote or cluster, so that its exit code
+// MarkOutside marks an error as caused by a registry, git remote or cluster, so that its exit code
 // is Outside. It returns nil for nil.
-func Failure(err error) error {
+func MarkOutside(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -27,8 +27,8 @@ type outsideError struct{ error }
 
 func (e outsideError) Unwrap() error { return e.error }
 
-// Of returns the exit code for an error that is not nil.
-func Of(err error) int {
+// Code returns the exit code for an error that is not nil.
+func Code(err error) int {
 	if errors.As(err, new(outsideError)) {
 		return Outside
 	}

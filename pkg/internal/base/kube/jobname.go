@@ -16,7 +16,7 @@ const jobHashLength = 5
 // inputs. A Job runs once per name, so the inputs must hold everything that should make it run
 // again.
 func JobName(base string, inputs ...*yaml.Node) string {
-	name := names.Cut(names.Clean(base), names.MaxLabel-jobHashLength-1)
+	name := names.Truncate(names.Clean(base), names.MaxLabel-jobHashLength-1)
 	if name != "" && strings.HasSuffix(base, "-") {
 		name += "-"
 	}

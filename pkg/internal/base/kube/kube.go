@@ -81,9 +81,9 @@ func DeleteMetadata(object *yaml.Node, field string, keys ...string) {
 // Encrypted reports whether sops has encrypted the object.
 func Encrypted(object *yaml.Node) bool { return node.Text(object, "sops", "mac") != "" }
 
-// Frozen reports whether sops' integrity check covers the whole object, so that
+// FullyCoveredByMAC reports whether sops' integrity check covers the whole object, so that
 // even a new label would break it.
-func Frozen(object *yaml.Node) bool {
+func FullyCoveredByMAC(object *yaml.Node) bool {
 	return Encrypted(object) && node.Text(object, "sops", "mac_only_encrypted") != "true"
 }
 

@@ -41,8 +41,8 @@ func References(n *yaml.Node) []Reference {
 	return references
 }
 
-// MadeSecret returns the Secret that a controller creates from an ExternalSecret or a SealedSecret.
-func MadeSecret(object *yaml.Node) (Reference, bool) {
+// ProducedSecret returns the Secret that a controller creates from an ExternalSecret or a SealedSecret.
+func ProducedSecret(object *yaml.Node) (Reference, bool) {
 	id := Identify(object)
 	if id.Kind != "ExternalSecret" && id.Kind != "SealedSecret" {
 		return Reference{}, false

@@ -68,20 +68,20 @@ func Clean(s string) string {
 	return strings.Trim(illegalDots.ReplaceAllString(s, "-"), ".-")
 }
 
-// Cut shortens a clean name to at most limit characters.
-func Cut(s string, limit int) string {
+// Truncate shortens a clean name to at most limit characters.
+func Truncate(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
 	return strings.TrimRight(s[:limit], ".-_")
 }
 
-// Fit shortens a clean name like Cut, but ends it with a digest so that long names stay distinct.
-func Fit(s string, limit int) string {
+// TruncateUnique shortens a clean name like Cut, but ends it with a digest so that long names stay distinct.
+func TruncateUnique(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	return Cut(s, limit-9) + "-" + Digest(s)
+	return Truncate(s, limit-9) + "-" + Digest(s)
 }
 
 // Digest returns a hash of s as eight hexadecimal digits.
@@ -90,8 +90,8 @@ func Digest(s string) string {
 	return hex.EncodeToString(sum[:4])
 }
 
-// Set returns the names in all the lists, sorted and without duplicates.
-func Set(lists ...[]string) []string {
+// SortedUnique returns the names in all the lists, sorted and without duplicates.
+func SortedUnique(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
@@ -120,9 +120,9 @@ func sameLetters(a, b string) bool {
 	return len(a) == len(b) && strings.Trim(a, b) == "" && strings.Trim(b, a) == ""
 }
 
-// Choices returns the end of an error message about an unknown name: the valid choices, and a
+// Suggest returns the end of an error message about an unknown name: the valid choices, and a
 // suggestion if word is close to one of them.
-func Choices(word string, choices []string) string {
+func Suggest(word string, choices []string) string {
 	if len(choices) == 0 {
 		return "there are none"
 	}

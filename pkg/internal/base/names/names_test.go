@@ -9,7 +9,7 @@ import (
 func TestCleanNamesAreAccepted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := "x" + rapid.StringMatching(`[aZ9._+/é-]{0,90}`).Draw(t, "s")
-		if got := Fit(Clean(s), MaxLabel); !IsObject(got) || !IsLabel(got) {
+		if got := TruncateUnique(Clean(s), MaxLabel); !IsObject(got) || !IsLabel(got) {
 			t.Fatalf("%q became %q", s, got)
 		}
 	})

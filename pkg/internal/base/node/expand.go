@@ -10,13 +10,13 @@ import (
 // Expand returns a copy of n with aliases and merge keys replaced by what they
 // stand for. Anchors stay on the nodes that define them. The error is an *Error.
 func Expand(n *yaml.Node) (*yaml.Node, error) {
-	view, err := View(n)
+	view, err := ExpandShared(n)
 	return Copy(view), err
 }
 
-// View is like Expand, but copies only what expanding changes. The result shares its other
+// ExpandShared is like Expand, but copies only what expanding changes. The result shares its other
 // nodes with n, so the caller must not modify it.
-func View(n *yaml.Node) (*yaml.Node, error) {
+func ExpandShared(n *yaml.Node) (*yaml.Node, error) {
 	e := expander{}
 	c := e.expand(n, 0, false)
 	if e.err != nil {

@@ -39,9 +39,9 @@ func CheckSize(data []byte) error {
 	return nil
 }
 
-// Meter measures how much expanding their aliases would add to a series of documents, without
+// AliasMeter measures how much expanding their aliases would add to a series of documents, without
 // expanding them. The zero value is ready for use.
-type Meter struct {
+type AliasMeter struct {
 	aliased  treeSize                // the total that aliases add
 	anchored map[*yaml.Node]treeSize // the expanded size of each node that has an anchor
 	err      *Error
@@ -51,7 +51,7 @@ type treeSize struct{ values, bytes int }
 
 // Add measures a document, and refuses it if it is nested too deep or takes the total over a
 // limit. The error is an *Error.
-func (m *Meter) Add(root *yaml.Node) error {
+func (m *AliasMeter) Add(root *yaml.Node) error {
 	m.measure(root, 0)
 	if m.err != nil {
 		return m.err
@@ -59,7 +59,7 @@ func (m *Meter) Add(root *yaml.Node) error {
 	return nil
 }
 
-func (m *Meter) measure(n *yaml.Node, depth int) treeSize {
+func (m *AliasMeter) measure(n *yaml.Node, depth int) treeSize {
 	if depth > maxDepth && m.err == nil {
 		m.err = tooDeep(n.Line)
 	}
@@ -84,7 +84,7 @@ func (m *Meter) measure(n *yaml.Node, depth int) treeSize {
 	return size
 }
 
-func (m *Meter) measureAlias(n *yaml.Node, depth int) treeSize {
+func (m *AliasMeter) measureAlias(n *yaml.Node, depth int) treeSize {
 	size, known := m.anchored[n.Alias]
 	if !known {
 		// The alias is inside the node that it refers to, or that node's document was never added.

@@ -21,8 +21,8 @@ var (
 
 func lineAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 
-// Conflict returns an error if the text has git's merge-conflict markers, and nil otherwise.
-func Conflict(data []byte) *Error {
+// MergeConflict returns an error if the text has git's merge-conflict markers, and nil otherwise.
+func MergeConflict(data []byte) *Error {
 	if !bytes.Contains(data, []byte("<<<<<<< ")) && !bytes.Contains(data, []byte(">>>>>>> ")) {
 		return nil
 	}

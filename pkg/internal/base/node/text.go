@@ -77,10 +77,10 @@ func Documents(data []byte) ([]*yaml.Node, error) {
 	return documents, err
 }
 
-// Screen checks text that another YAML parser is going to read. It refuses what Parse refuses,
+// CheckSyntax checks text that another YAML parser is going to read. It refuses what Parse refuses,
 // except that it skips CheckSize, and returns the text in a spelling that the YAML library
 // accepts.
-func Screen(data []byte) ([]byte, error) {
+func CheckSyntax(data []byte) ([]byte, error) {
 	_, data, err := parse(UTF8(data))
 	return data, err
 }
@@ -88,7 +88,7 @@ func Screen(data []byte) ([]byte, error) {
 // parse tries the scanner, then the YAML library, then the library again on rewritten text. It
 // also returns the text that it parsed last.
 func parse(data []byte) (documents []*yaml.Node, parsed []byte, err error) {
-	if fault := Conflict(data); fault != nil {
+	if fault := MergeConflict(data); fault != nil {
 		return nil, nil, fault
 	}
 	if document := scan(data); document != nil {
@@ -111,7 +111,7 @@ func parse(data []byte) (documents []*yaml.Node, parsed []byte, err error) {
 // parseWithLibrary returns the library's error for bad syntax, and an *Error for an exceeded limit.
 func parseWithLibrary(data []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
-	var meter Meter
+	var meter AliasMeter
 	// An empty document is dropped. Its comments move to the next document, or else to the last.
 	var pendingComments string
 	decoder := yaml.NewDecoder(bytes.NewReader(data))

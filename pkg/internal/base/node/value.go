@@ -92,9 +92,9 @@ func Merge(layers ...*yaml.Node) *yaml.Node {
 	return merged
 }
 
-// Scalars calls visit for every key and scalar value in n, with its path of keys and list
+// WalkScalars calls visit for every key and scalar value in n, with its path of keys and list
 // indexes. The path's memory is reused, so visit must copy a path that it keeps.
-func Scalars(n *yaml.Node, visit func(path []string, scalar *yaml.Node, isKey bool)) {
+func WalkScalars(n *yaml.Node, visit func(path []string, scalar *yaml.Node, isKey bool)) {
 	var walk func(path []string, n *yaml.Node)
 	walk = func(path []string, n *yaml.Node) {
 		if n != nil && n.Kind == yaml.ScalarNode {

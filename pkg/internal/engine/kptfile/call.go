@@ -68,7 +68,7 @@ func (r run) call(ctx context.Context, s step, input []*yaml.RNode, findings *ap
 	report(s, filter.Results, findings)
 	switch {
 	case code == exit.Outside:
-		return nil, exit.Failure(fmt.Errorf("%s: %s", s, strings.TrimSpace(said.String())))
+		return nil, exit.MarkOutside(fmt.Errorf("%s: %s", s, strings.TrimSpace(said.String())))
 	case err != nil:
 		findings.Errorf(s.Origin, "%s has failed: %v", s, err)
 	case len(output) == 0 && len(input) > 0 && !s.Validator && !s.IsNarrowed():

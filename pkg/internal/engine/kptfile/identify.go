@@ -64,7 +64,7 @@ func (f Follower) identify(written *Step, findings *api.Findings) step {
 	functions := f.Functions(now)
 	var known bool
 	if s.function, known = functions[s.own]; !known {
-		findings.Errorf(s.Origin, "there is no function %q; %s", s.own, names.Choices(s.own, slices.Sorted(maps.Keys(functions))))
+		findings.Errorf(s.Origin, "there is no function %q; %s", s.own, names.Suggest(s.own, slices.Sorted(maps.Keys(functions))))
 	}
 	return s
 }

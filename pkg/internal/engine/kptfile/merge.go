@@ -77,8 +77,8 @@ func same(a, b *yaml.Node) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	a, errA := node.View(a)
-	b, errB := node.View(b)
+	a, errA := node.ExpandShared(a)
+	b, errB := node.ExpandShared(b)
 	return errA == nil && errB == nil && node.Hash(a) == node.Hash(b)
 }
 

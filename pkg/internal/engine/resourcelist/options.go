@@ -47,7 +47,7 @@ func Options(config *yaml.Node, emits bool, own []string, findings *api.Findings
 			case "allowRemoval":
 				options.AllowRemoval = strings.Fields(strings.ReplaceAll(text, ",", " "))
 			default:
-				findings.Errorf(at.At("data", key.Value), "unknown option; %s", names.Choices(key.Value, choices))
+				findings.Errorf(at.At("data", key.Value), "unknown option; %s", names.Suggest(key.Value, choices))
 			}
 		}
 	case kind != "" && !IsInput(config):

@@ -160,7 +160,7 @@ func (s *scope) conformToDefinition(st *setter, wantsList bool) {
 		choices = append(choices, key.Value)
 	}
 	if len(choices) > 0 && !st.IsList && !slices.Contains(choices, st.Value) {
-		s.fail(at, "the variable %s cannot be %q; %s", st.Name, st.Value, names.Choices(st.Value, choices))
+		s.fail(at, "the variable %s cannot be %q; %s", st.Name, st.Value, names.Suggest(st.Value, choices))
 	}
 }
 

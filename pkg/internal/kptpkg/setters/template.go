@@ -114,7 +114,7 @@ func (st *setter) forTemplate() any {
 func (r *renderer) value(name string) (any, error) {
 	st := r.setters[name]
 	if st == nil {
-		return nil, fmt.Errorf("there is no variable or setter %q; add it, or %s", name, names.Choices(name, slices.Sorted(maps.Keys(r.setters))))
+		return nil, fmt.Errorf("there is no variable or setter %q; add it, or %s", name, names.Suggest(name, slices.Sorted(maps.Keys(r.setters))))
 	}
 	r.used[name], r.rendered[name] = true, true
 	return st.forTemplate(), nil

@@ -48,7 +48,7 @@ func (s Sync) fetch(ctx context.Context, lists []*api.ClusterPackages, previous 
 		for _, p := range list.Packages {
 			if p.Local != nil {
 				upstreams[p] = s.openLocal(p, findings)
-			} else if err := git.Check(p.Git.Repo, ""); err != nil {
+			} else if err := git.CheckURLAndBranch(p.Git.Repo, ""); err != nil {
 				findings.Errorf(p.Origin.At("git", "repo"), "%v", err)
 			} else {
 				url := s.repoURL(p.Git.Repo)
@@ -70,7 +70,7 @@ func (s Sync) fetch(ctx context.Context, lists []*api.ClusterPackages, previous 
 		for _, p := range byURL[url] {
 			wanted = append(wanted, refs[p])
 		}
-		a.found, a.err = git.OpenWithKey(url, s.KeyFile).Commits(ctx, names.Set(wanted), s.Cache)
+		a.found, a.err = git.OpenWithKey(url, s.KeyFile).Commits(ctx, names.SortedUnique(wanted), s.Cache)
 		return a
 	})
 	var failures []error

@@ -61,7 +61,7 @@ func sameValues(a, b *yaml.Node) bool {
 // such as a folded one with an indented line.
 func (f *File) SecureBlocks() {
 	for _, document := range f.Documents {
-		node.Scalars(document.Content[0], func(_ []string, n *yaml.Node, _ bool) {
+		node.WalkScalars(document.Content[0], func(_ []string, n *yaml.Node, _ bool) {
 			if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && strings.Contains(n.Value, "\n") {
 				n.Style = node.String(n.Value).Style
 			}

@@ -65,7 +65,7 @@ type Query struct {
 
 // bestTag returns the best of some tags by the artifact's strategy.
 func (q Query) bestTag(tags []string) (string, error) {
-	tag, err := versions.Of(q.Artifact).Tags.Best(tags)
+	tag, err := versions.OrderOf(q.Artifact).Tags.Best(tags)
 	if err != nil {
 		return "", &NoVersionError{q.Repository + ": " + err.Error()}
 	}

@@ -58,7 +58,7 @@ func (helmChart) TemplateFields(a *api.Artifact, r *api.Release, mirror api.Mirr
 		at = chart.At(a.Repository, a.Name)
 	}
 	return map[string]any{
-		"Repository": at.Moved(mirror.Image).Repository, "Chart": at.Name,
+		"Repository": at.Mirrored(mirror.Image).Repository, "Chart": at.Name,
 		"Version": r.Version.Tag, "Tag": chart.Tag(r.Version.Tag), "Digest": r.Version.Digest,
 	}
 }

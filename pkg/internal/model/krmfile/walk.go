@@ -75,7 +75,7 @@ func readIgnore(fsys fs.FS, folder string, findings *api.Findings) gitignore.Ign
 		findings.Errorf(at, "%v; without it, files that it hides would be read, so mend or delete it", err)
 	}
 	data = node.UTF8(data)
-	if fault := node.Conflict(data); fault != nil {
+	if fault := node.MergeConflict(data); fault != nil {
 		at.Line = fault.Line
 		findings.Errorf(at, "%s", fault.Message)
 	}

@@ -71,7 +71,7 @@ func (f *Filler) Render(at api.Origin, n *yaml.Node) *yaml.Node {
 		return n
 	}
 	ok := true
-	node.Scalars(n, func(path []string, scalar *yaml.Node, isKey bool) {
+	node.WalkScalars(n, func(path []string, scalar *yaml.Node, isKey bool) {
 		if isKey || !strings.Contains(scalar.Value, "{{") {
 			return
 		}

@@ -16,8 +16,8 @@ type Order struct {
 	Tags *tags.Order
 }
 
-// Of returns the order of an artifact that has passed its checks.
-func Of(a *api.Artifact) Order {
+// OrderOf returns the order of an artifact that has passed its checks.
+func OrderOf(a *api.Artifact) Order {
 	order := Order{artifact: a}
 	if a.TagVersionStrategy != "" {
 		order.Tags, _ = tags.New(tags.Rule{

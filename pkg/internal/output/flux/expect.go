@@ -66,5 +66,5 @@ func checkTypes(environment *api.Environment, stage krm.Stage) []string {
 	for _, check := range checks {
 		types = append(types, check.Type)
 	}
-	return names.Set(types)
+	return names.SortedUnique(types)
 }

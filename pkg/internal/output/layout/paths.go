@@ -78,7 +78,7 @@ func KustomizationName(p krm.Place) string {
 	if p.Stage != krm.Deploy {
 		name += "-" + string(p.Stage)
 	}
-	return names.Fit(names.Clean(name), names.MaxLabel)
+	return names.TruncateUnique(names.Clean(name), names.MaxLabel)
 }
 
 func safeInFile(s string) string {
@@ -104,5 +104,5 @@ func FileName(id kube.ID) string {
 	if id.Namespace != "" {
 		name = id.Namespace + "_" + name
 	}
-	return names.Fit(safeInFile(kind)+"_"+name, 150) + ".yaml"
+	return names.TruncateUnique(safeInFile(kind)+"_"+name, 150) + ".yaml"
 }

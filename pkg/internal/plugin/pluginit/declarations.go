@@ -42,7 +42,7 @@ func declarations(uses []use) map[string]*declaration {
 				all[d.Name] = d
 			case u.snapshot: // the earlier declaration wins, since a snapshot is older than the files
 			case first.agrees(d):
-				first.DNSNames = names.Set(first.DNSNames, d.DNSNames)
+				first.DNSNames = names.SortedUnique(first.DNSNames, d.DNSNames)
 				first.selected = first.selected || d.selected
 			case first.Origin.Position() == d.Origin.Position() && first.Origin.Field == d.Origin.Field:
 				u.Findings.Errorf(written.Origin, "the keypair %s differs between clusters, and has one certificate; give each its own, with {{ .Account }} in the name", d.Name)
@@ -84,7 +84,7 @@ func declare(u use, written *plugin.Keypair) *declaration {
 		Origin:       at,
 		Name:         render(at.At("name"), written.Name),
 		Signer:       render(at.At("signer"), written.Signer),
-		Usages:       names.Set(written.Usages),
+		Usages:       names.SortedUnique(written.Usages),
 		CommonName:   render(at.At("commonName"), written.CommonName),
 		Organization: render(at.At("organization"), written.Organization),
 	}}
@@ -98,7 +98,7 @@ func declare(u use, written *plugin.Keypair) *declaration {
 		if strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
 			f.Errorf(at.At("dnsNames").Item(n), "%q is not a DNS name; write it in ASCII, without spaces", name)
 		} else if name != "" {
-			d.DNSNames = names.Set(d.DNSNames, []string{name})
+			d.DNSNames = names.SortedUnique(d.DNSNames, []string{name})
 		}
 	}
 	for n, address := range written.IPAddresses {
@@ -106,11 +106,11 @@ func declare(u use, written *plugin.Keypair) *declaration {
 		if ip == nil {
 			f.Errorf(at.At("ipAddresses").Item(n), "%q is not an IP address; a name goes under dnsNames", address)
 		}
-		d.IPAddresses = names.Set(d.IPAddresses, []string{ip.String()})
+		d.IPAddresses = names.SortedUnique(d.IPAddresses, []string{ip.String()})
 	}
 	for n, usage := range written.Usages {
 		if !slices.Contains(usages, usage) {
-			f.Errorf(at.At("usages").Item(n), "%q is not a usage; %s", usage, names.Choices(usage, usages))
+			f.Errorf(at.At("usages").Item(n), "%q is not a usage; %s", usage, names.Suggest(usage, usages))
 		}
 	}
 	var err error

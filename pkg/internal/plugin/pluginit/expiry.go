@@ -11,8 +11,8 @@ import (
 
 const expiryNotice = 30 * 24 * time.Hour
 
-// Expiring warns of each certificate that expires soon or has expired, among the keypairs and signers of the units' plugins.
-func Expiring(units []*krm.Unit, now time.Time) api.Findings {
+// ExpiryWarnings warns of each certificate that expires soon or has expired, among the keypairs and signers of the units' plugins.
+func ExpiryWarnings(units []*krm.Unit, now time.Time) api.Findings {
 	var findings api.Findings
 	seen := map[string]bool{"": true} // "" is the signer of a self-signed keypair
 	for _, u := range units {

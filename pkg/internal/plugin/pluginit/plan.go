@@ -20,8 +20,8 @@ type Plan struct {
 	files map[string][]byte // the new content by path; nil removes the file
 }
 
-// Step is one change to a file of the source tree. Did is in the past tense, such as "fetched".
-type Step struct{ Did, File string }
+// Step is one change to a file of the source tree. Action is in the past tense, such as "fetched".
+type Step struct{ Action, File string }
 
 // Folder is a source tree on disk.
 type Folder interface {

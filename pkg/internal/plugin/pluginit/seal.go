@@ -36,7 +36,7 @@ func (r *run) seal(uses []use, keys *keypairs, keep map[string]bool) {
 				all[s.Credential] = &secretVariant{KeySecret: s}
 			}
 			v := all[s.Credential]
-			v.accounts = names.Set(v.accounts, []string{u.Place.Account})
+			v.accounts = names.SortedUnique(v.accounts, []string{u.Place.Account})
 			v.selected = v.selected || u.selected
 		}
 	}
@@ -122,7 +122,7 @@ func (r *run) encrypt(v *secretVariant, keyPEMs map[string]string, recipients []
 // recipients returns Init.Recipients, or else the recipients of all the accounts. It returns nil after reporting an error.
 func (r *run) recipients(accounts []string) []string {
 	if len(r.Recipients) > 0 {
-		return names.Set(r.Recipients)
+		return names.SortedUnique(r.Recipients)
 	}
 	platform := r.Shared.Platform
 	recipients, err := seal.AccountRecipients(platform, accounts)
@@ -130,7 +130,7 @@ func (r *run) recipients(accounts []string) []string {
 		r.Errorf(platform.Origin, "%v", err)
 		return nil
 	}
-	return names.Set(recipients)
+	return names.SortedUnique(recipients)
 }
 
 // allCanDecrypt reports whether each of Init.Recipients, or else each account that has recipients, can decrypt a credential.

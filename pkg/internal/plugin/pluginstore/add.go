@@ -30,12 +30,12 @@ type Fetched struct {
 func Fetch(ctx context.Context, address string, cache git.Cache) (*Fetched, error) {
 	if !strings.ContainsAny(address, `/\:`) {
 		if !slices.Contains(builtin.Names(), address) {
-			return nil, fmt.Errorf("no plugin named %q is built in; %s; one from git is written GIT_URL//dir@ref", address, names.Choices(address, builtin.Names()))
+			return nil, fmt.Errorf("no plugin named %q is built in; %s; one from git is written GIT_URL//dir@ref", address, names.Suggest(address, builtin.Names()))
 		}
 		return readFetched(builtin.FS, plugin.Folder(address), record{Source: builtIn})
 	}
 	r := parseAddress(address)
-	if err := git.Check(r.Repo, ""); err != nil {
+	if err := git.CheckURLAndBranch(r.Repo, ""); err != nil {
 		return nil, err
 	}
 	if !fs.ValidPath(r.Directory) {

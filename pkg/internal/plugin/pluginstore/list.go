@@ -24,7 +24,7 @@ type Entry struct {
 func List(fsys fs.FS, units []*krm.Unit, findings *api.Findings) []Entry {
 	local := localNames(fsys)
 	var entries []Entry
-	for _, name := range names.Set(local, builtin.Names()) {
+	for _, name := range names.SortedUnique(local, builtin.Names()) {
 		f := readFolder(builtin.FS, plugin.Folder(name), findings)
 		from := builtIn
 		if slices.Contains(local, name) {
@@ -67,7 +67,7 @@ func usedBy(units []*krm.Unit, name string) (users []string) {
 	return users
 }
 
-// Selects reports whether a selection holds a plugin of the tree.
-func Selects(fsys fs.FS, selection krmfile.Selection) bool {
+// SelectsPlugin reports whether a selection holds a plugin of the tree.
+func SelectsPlugin(fsys fs.FS, selection krmfile.Selection) bool {
 	return slices.ContainsFunc(localNames(fsys), func(name string) bool { return selection.Holds(api.PluginFile(name)) })
 }

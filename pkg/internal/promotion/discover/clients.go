@@ -35,7 +35,7 @@ func newClients(platform *api.Platform) *clients {
 
 func (c *clients) ImageTags(ctx context.Context, repository string) (all, releases []string, err error) {
 	all, err = c.registry.Tags(ctx, repository)
-	return all, slices.DeleteFunc(slices.Clone(all), cosign.IsOwnTag), err
+	return all, slices.DeleteFunc(slices.Clone(all), cosign.IsCosignTag), err
 }
 
 func (c *clients) ImageDigest(ctx context.Context, repository, tag string) (digest string, missing bool, err error) {
@@ -76,7 +76,7 @@ func (c *clients) listIndex(ctx context.Context, at chart.Location) ([]string, a
 		return nil, nil, fmt.Errorf("%s: %w", at.Repository, err)
 	}
 	if len(entries) == 0 && !slices.Contains(index.Names(), at.Name) {
-		return nil, nil, &artifact.NoVersionError{Reason: fmt.Sprintf("%s has no chart %q; %s", at.Repository, at.Name, names.Choices(at.Name, index.Names()))}
+		return nil, nil, &artifact.NoVersionError{Reason: fmt.Sprintf("%s has no chart %q; %s", at.Repository, at.Name, names.Suggest(at.Name, index.Names()))}
 	}
 	return slices.Collect(maps.Keys(entries)), func(version string) (string, error) {
 		entry := entries[version]

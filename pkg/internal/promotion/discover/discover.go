@@ -38,13 +38,13 @@ type Listing struct {
 
 // Best lists an artifact's repository, and finds the best version in it.
 func (f *Finder) Best(ctx context.Context, platform *api.Platform, a *api.Artifact) (*Listing, error) {
-	name, branch := versions.Of(a).Followed()
+	name, branch := versions.OrderOf(a).Followed()
 	return f.find(ctx, platform, a, name, branch)
 }
 
 // Tag finds the version that one tag stands for now, whatever the artifact's strategy.
 func (f *Finder) Tag(ctx context.Context, platform *api.Platform, a *api.Artifact, tag string) (*Listing, error) {
-	name, branch := versions.Of(a).Followed()
+	name, branch := versions.OrderOf(a).Followed()
 	return f.find(ctx, platform, a, tag, branch && name == tag)
 }
 

@@ -49,7 +49,7 @@ func (f *Finder) Signatures(ctx context.Context, platform *api.Platform, config 
 	for i, q := range open {
 		if answers[i].signed {
 			// A new list, since copies of a lock share the old one.
-			q.release.SignedBy = names.Set(q.release.SignedBy, []string{q.key.Fingerprint})
+			q.release.SignedBy = names.SortedUnique(q.release.SignedBy, []string{q.key.Fingerprint})
 		}
 	}
 	return nil
@@ -81,7 +81,7 @@ func mayRun(lock *api.DeliveryLock, e *api.Environment, a *api.Artifact, named [
 	if known == nil {
 		return nil
 	}
-	order, track, current := versions.Of(a), lock.Track(e.Name, a.Reference), lock.Current(e.Name, a.Reference)
+	order, track, current := versions.OrderOf(a), lock.Track(e.Name, a.Reference), lock.Current(e.Name, a.Reference)
 	return slices.DeleteFunc(slices.Clone(known.Versions), func(r *api.Release) bool {
 		better := !r.Deleted && order.Matches(r) && (current == nil || order.Compare(r, current) > 0)
 		ran := r == current || !r.Deleted && track.Run(r.Version) != nil

@@ -42,8 +42,8 @@ type ancestorWalk struct {
 	hasGaps bool
 }
 
-// Local returns the work tree that holds folder, or nil if there is none.
-func Local(folder string) (*Checkout, error) {
+// FindCheckout returns the work tree that holds folder, or nil if there is none.
+func FindCheckout(folder string) (*Checkout, error) {
 	root, err := findRoot(folder)
 	if root == "" {
 		return nil, err

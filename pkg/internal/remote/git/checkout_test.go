@@ -34,7 +34,7 @@ func TestLocalReadsWhatCIMakes(t *testing.T) {
 	for name, k := range kinds {
 		folder := filepath.Join(k.work.Dir, "a/b")
 		must(0, os.MkdirAll(folder, 0o755))
-		c := must(Local(folder))
+		c := must(FindCheckout(folder))
 		if c.Root != k.work.Dir || c.Head != commits[0] || c.Time.Unix() != 1003 || c.Origin != "file://"+remote.Dir {
 			t.Errorf("%s: got %+v", name, c)
 		}
@@ -52,13 +52,13 @@ func TestLocalReadsWhatCIMakes(t *testing.T) {
 
 func TestLocalWithoutCommitsAndItsOrigin(t *testing.T) {
 	work := &testbed.Repo{Dir: must(filepath.EvalSymlinks(t.TempDir()))}
-	if c := must(Local(work.Dir)); c != nil {
+	if c := must(FindCheckout(work.Dir)); c != nil {
 		t.Fatalf("got %+v outside git", c)
 	}
 	must(work.Git("init"))
 	want := func(origin string) {
 		t.Helper()
-		c := must(Local(work.Dir))
+		c := must(FindCheckout(work.Dir))
 		byProgram := originOf(must(c.readWithProgram()), c.Root)
 		if c.Head != "" || c.Origin != origin || byProgram != origin {
 			t.Errorf("got %+v and %q, want the origin %q", c, byProgram, origin)

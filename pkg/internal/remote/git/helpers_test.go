@@ -15,7 +15,7 @@ import (
 
 type contents = map[string]string
 
-var author = Signature{Name: "Keelson", Email: "keelson@keelson.test"}
+var author = Author{Name: "Keelson", Email: "keelson@keelson.test"}
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -22,12 +22,12 @@ const (
 	pushPause = 50 * time.Millisecond
 )
 
-// Signature names the author and committer.
-type Signature struct{ Name, Email string }
+// Author names the author and committer.
+type Author struct{ Name, Email string }
 
 // Push commits the draft, even if nothing changed, and moves branch to the new commit. It returns ErrMoved if the
 // branch is no longer at the draft's head. The branch "" means the head's branch, or main for a draft without a head.
-func (d *Draft) Push(ctx context.Context, branch, message string, author Signature) (*Commit, error) {
+func (d *Draft) Push(ctx context.Context, branch, message string, author Author) (*Commit, error) {
 	r := d.repo
 	update := gitremote.Update{Branch: cmp.Or(branch, fallbackBranch)}
 	if d.head != nil {
@@ -37,7 +37,7 @@ func (d *Draft) Push(ctx context.Context, branch, message string, author Signatu
 	if update.Branch == "" {
 		return nil, r.branchError("push to", "", errors.New("its HEAD is detached; name a branch"))
 	}
-	if err := Check(r.url, update.Branch); err != nil {
+	if err := CheckURLAndBranch(r.url, update.Branch); err != nil {
 		return nil, err
 	}
 	commit, err := d.commit(message, author)
@@ -58,7 +58,7 @@ func (d *Draft) Push(ctx context.Context, branch, message string, author Signatu
 	return r.newCommit(r.store.commit(update.New), update.Branch), nil
 }
 
-func (d *Draft) commit(message string, author Signature) (plumbing.EncodedObject, error) {
+func (d *Draft) commit(message string, author Author) (plumbing.EncodedObject, error) {
 	if err := d.flush(); err != nil {
 		return nil, err
 	}

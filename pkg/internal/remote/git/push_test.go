@@ -162,7 +162,7 @@ func TestEdits(t *testing.T) {
 	if draft.Changed() || repo.Draft(nil).Changed() {
 		t.Error("a draft without a difference has changed")
 	}
-	_, err := draft.Push(t.Context(), "main", "Bad", Signature{Name: "a <b>"})
+	_, err := draft.Push(t.Context(), "main", "Bad", Author{Name: "a <b>"})
 	wantError(t, err, "author")
 
 	want := contents{"run": "2", "d": "was a folder", "file/x": "was a file", "alias": "was a link", ".gitignore": ""}

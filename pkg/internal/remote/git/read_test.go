@@ -72,14 +72,14 @@ func TestDefaultBranch(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	for _, branch := range []string{"a..b", "a b", "-x", "x.lock", "HEAD", "refs/heads/x", "x/"} {
-		wantError(t, Check("repo", branch), branch)
+		wantError(t, CheckURLAndBranch("repo", branch), branch)
 	}
 	for _, url := range []string{"", "ftp://host.test/x", "https://me:s3cret@host.test/x", "https://ghp_s3cret@host.test/x"} {
-		if err := Check(url, ""); err == nil || strings.Contains(err.Error(), "s3cret") {
+		if err := CheckURLAndBranch(url, ""); err == nil || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%q: got %v", url, err)
 		}
 	}
-	must(0, errors.Join(Check("git@host.test:x", ""), Check("../x", "deploy/prod")))
+	must(0, errors.Join(CheckURLAndBranch("git@host.test:x", ""), CheckURLAndBranch("../x", "deploy/prod")))
 }
 
 func TestFilesReadAsInACheckout(t *testing.T) {

@@ -41,8 +41,8 @@ func Open(url string) *Repo {
 	return &Repo{url: url, remote: gitremote.At(url), store: newStore()}
 }
 
-// Check says what is wrong with a URL or a branch's name, without contacting the remote. The branch may be "".
-func Check(url, branch string) error {
+// CheckURLAndBranch says what is wrong with a URL or a branch's name, without contacting the remote. The branch may be "".
+func CheckURLAndBranch(url, branch string) error {
 	if err := gitremote.CheckURL(url); err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func Check(url, branch string) error {
 
 // Head returns the hash of a branch's head, or "" if there is no such branch. The name "" is the default branch.
 func (r *Repo) Head(ctx context.Context, name string) (string, error) {
-	if err := Check(r.url, name); err != nil {
+	if err := CheckURLAndBranch(r.url, name); err != nil {
 		return "", err
 	}
 	heads, err := r.remote.Heads(ctx)
@@ -89,7 +89,7 @@ func (r *Repo) BranchWithLog(ctx context.Context, name string) (*Commit, error) 
 }
 
 func (r *Repo) branch(ctx context.Context, name string, depth int) (*Commit, error) {
-	if err := Check(r.url, name); err != nil {
+	if err := CheckURLAndBranch(r.url, name); err != nil {
 		return nil, err
 	}
 	head, _, err := r.fetch(ctx, name, depth)

@@ -76,7 +76,7 @@ func find(units []*krm.Unit, want kube.ID, q Question) ([]found, error) {
 		}},
 	} {
 		if values := distinct(matching, choice.of); len(values) > 1 {
-			return nil, fmt.Errorf("there are several of %s, so say which with %s; %s", spell(want), choice.flag, names.Choices("", values))
+			return nil, fmt.Errorf("there are several of %s, so say which with %s; %s", spell(want), choice.flag, names.Suggest("", values))
 		}
 	}
 	return matching, nil
@@ -87,7 +87,7 @@ func distinct(list []found, of func(found) string) []string {
 	for _, f := range list {
 		values = append(values, of(f))
 	}
-	return names.Set(values)
+	return names.SortedUnique(values)
 }
 
 func closest(want kube.ID, all []found) string {

@@ -49,7 +49,7 @@ func (s secrets) show(path []string, value *yaml.Node) string {
 	// Shorter text is in a Secret by chance.
 	const telling = 4
 	hide := s.all || slices.Contains(s.keys, path[0]) || secretName.MatchString(path[len(path)-1])
-	node.Scalars(value, func(_ []string, scalar *yaml.Node, isKey bool) {
+	node.WalkScalars(value, func(_ []string, scalar *yaml.Node, isKey bool) {
 		text := scalar.Value
 		hide = hide || isKey && secretName.MatchString(text) || !isKey && text != "" && slices.ContainsFunc(s.data, func(data string) bool {
 			return data == text || len(text) >= telling && strings.Contains(data, text)

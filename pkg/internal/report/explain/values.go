@@ -16,7 +16,7 @@ import (
 // uses returns the keys of a field of the data that a resource's templates name, or that they may reach all.
 func uses(r *api.Resource, sources []*yaml.Node, field string) (keys []string, all bool) {
 	for _, n := range sources {
-		node.Scalars(n, func(_ []string, scalar *yaml.Node, isKey bool) {
+		node.WalkScalars(n, func(_ []string, scalar *yaml.Node, isKey bool) {
 			if !r.Templated || isKey || !strings.Contains(scalar.Value, "{{") {
 				return
 			}
@@ -26,7 +26,7 @@ func uses(r *api.Resource, sources []*yaml.Node, field string) (keys []string, a
 			}
 		})
 	}
-	return names.Set(keys), all
+	return names.SortedUnique(keys), all
 }
 
 // layer is one place where values are set. A later one wins.

@@ -66,7 +66,7 @@ func Credential(tree Tree, r Request) (*Sealed, error) {
 			return nil, err
 		}
 	}
-	recipients := names.Set(r.Recipients)
+	recipients := names.SortedUnique(r.Recipients)
 	credential := api.SealedCredential{Name: r.Name, Scope: r.Scope}
 	if credential.Data, credential.Sops, err = Encrypt(values, recipients, time.Now()); err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ func findUsage(tree Tree, r Request) usage {
 			}
 		}
 	}
-	return usage{names.Set(u.environments), names.Set(u.accounts), names.Set(u.accountsInScope), names.Set(u.accountsUsing), names.Set(u.types)}
+	return usage{names.SortedUnique(u.environments), names.SortedUnique(u.accounts), names.SortedUnique(u.accountsInScope), names.SortedUnique(u.accountsUsing), names.SortedUnique(u.types)}
 }
 
 // checkScope refuses an unknown environment or account. A misspelt scope would match no place, and a
@@ -51,7 +51,7 @@ func (u usage) checkScope(scope api.CredentialScope) error {
 		if name == "" || slices.Contains(known, name) || len(u.environments) == 0 && names.IsLabel(name) {
 			return nil
 		}
-		return fmt.Errorf("there is no %s %q; %s", what, name, names.Choices(name, known))
+		return fmt.Errorf("there is no %s %q; %s", what, name, names.Suggest(name, known))
 	}
 	return errors.Join(check("environment", scope.Environment, u.environments), check("account", scope.Account, u.accounts))
 }

@@ -157,7 +157,7 @@ func (f field) looseTexts() []string {
 func (f field) choice(choices ...string) string {
 	value := f.text(choices[0])
 	if !slices.Contains(choices, value) {
-		f.errorf("%s cannot be %q; %s", f.name, value, names.Choices(value, choices))
+		f.errorf("%s cannot be %q; %s", f.name, value, names.Suggest(value, choices))
 		return choices[0]
 	}
 	return value

@@ -45,7 +45,7 @@ func (a *app) roleBinding(kind, role string) *yaml.Node {
 	name := a.name + "-" + strings.ToLower(kind) + "-" + role
 	if !names.IsObject(name) {
 		digest := "-" + names.Digest(name)
-		name = names.Cut(names.Clean(name), validation.DNS1123SubdomainMaxLength-len(digest)) + digest
+		name = names.Truncate(names.Clean(name), validation.DNS1123SubdomainMaxLength-len(digest)) + digest
 	}
 	return object(group+"/v1", "RoleBinding", a.metadata("role_binding", name),
 		"roleRef", node.Map("apiGroup", group, "kind", kind, "name", role),

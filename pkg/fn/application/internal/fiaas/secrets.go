@@ -67,7 +67,7 @@ func (c *config) readSecrets(extensions, inEnvironment field, o *Options) {
 func readSecretSource(f field, earlier []secretSource, o *Options) secretSource {
 	f.withKeys("parameters", "annotations")
 	if o.secretImages[f.name] == "" {
-		f.errorf("the platform has no secrets of type %s; add it to secret-init-containers under the Platform's spec.application (%s)", f.name, names.Choices(f.name, sortedKeys(o.secretImages)))
+		f.errorf("the platform has no secrets of type %s; add it to secret-init-containers under the Platform's spec.application (%s)", f.name, names.Suggest(f.name, sortedKeys(o.secretImages)))
 	}
 	for _, key := range []string{"parameters", "annotations"} {
 		if f.get(key).node == nil {

@@ -47,7 +47,7 @@ func applyAll(t *testing.T, input, text string, target *Target) ([]*yaml.Node, e
 				return nil, err
 			}
 			if matched {
-				node.Scalars(scratch, func(_ []string, scalar *yaml.Node, _ bool) { scalar.Value = "scribbled" })
+				node.WalkScalars(scratch, func(_ []string, scalar *yaml.Node, _ bool) { scalar.Value = "scribbled" })
 			}
 			if after := encode(t, object); after != before {
 				t.Fatalf("Apply changed its argument, or shares nodes with it:\n%s", after)

@@ -48,7 +48,7 @@ func (r *renderer) flags(i *plugin.Instance, given []*plugin.Flag) (all []*flag)
 // kubeadmVersion returns the newest format that the account's kubeadm reads.
 func (r *renderer) kubeadmVersion() string {
 	i := r.instances[0]
-	switch minor := kube.Minor(i.Unit.Shared.Platform.Account(i.Place.Account).KubernetesVersion); {
+	switch minor := kube.MinorVersion(i.Unit.Shared.Platform.Account(i.Place.Account).KubernetesVersion); {
 	case minor >= 31:
 		return "v1beta4"
 	case minor >= 22:

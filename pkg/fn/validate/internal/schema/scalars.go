@@ -108,7 +108,7 @@ func (w *walker) checkScalar(s *Schema, n *yaml.Node) {
 		for i, choice := range s.Enum {
 			choices[i] = fmt.Sprint(choice)
 		}
-		w.faultf(api.RuleValue, "%q is not allowed; %s", n.Value, names.Choices(n.Value, choices))
+		w.faultf(api.RuleValue, "%q is not allowed; %s", n.Value, names.Suggest(n.Value, choices))
 	case n.Tag == yaml.NodeTagString:
 		w.checkString(s, n.Value)
 	case isNumber(n):

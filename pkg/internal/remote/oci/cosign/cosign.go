@@ -24,8 +24,10 @@ const (
 
 var ownTag = regexp.MustCompile(`^sha256-[0-9a-f]{64}(\.(sig|att|sbom))?$`)
 
-// IsOwnTag reports whether a tag is one under which cosign stores an image's signatures, attestations or SBOM.
-func IsOwnTag(tag string) bool { return strings.HasPrefix(tag, "sha256-") && ownTag.MatchString(tag) }
+// IsCosignTag reports whether a tag is one under which cosign stores an image's signatures, attestations or SBOM.
+func IsCosignTag(tag string) bool {
+	return strings.HasPrefix(tag, "sha256-") && ownTag.MatchString(tag)
+}
 
 // Signed reports whether a key has signed a digest. After an error the answer is unknown, not "no".
 func Signed(ctx context.Context, client *oci.Client, repository, digest string, key *signkey.Key) (bool, error) {
