@@ -17,12 +17,12 @@ func TestDocsStateTheLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	for folder, rows := range map[string]map[string]string{
-		"api":                     {"maxObjects": "Objects", "maxPreviews": "Previews of one"},
-		"cli":                     {"maxReason": "Characters in"},
-		"krm/host":                {"maxListMiB": "Size. "},
-		"internal/remote":         {"maxAttempts": "After 429", "maxTimeouts": "After a time-out", "maxReplyMiB": "Over HTTP"},
-		"internal/remote/cluster": {"maxPages": "Length, in pages"},
-		"internal/remote/git":     {"maxUnpackedMiB": "To a git fetch, unpacked"},
+		"api":                          {"maxObjects": "Objects", "maxPreviews": "Previews of one"},
+		"internal/app":                 {"maxReason": "Characters in"},
+		"internal/engine/resourcelist": {"maxListMiB": "Size. "},
+		"internal/remote":              {"maxAttempts": "After 429", "maxTimeouts": "After a time-out", "maxReplyMiB": "Over HTTP"},
+		"internal/remote/cluster":      {"maxPages": "Length, in pages"},
+		"internal/remote/git":          {"maxUnpackedMiB": "To a git fetch, unpacked"},
 		"internal/remote/oci": {
 			"maxPages": "Pages", "maxTags": "Tags", "maxListMiB": "Size of the tags",
 			"maxManifestMiB": "One manifest", "maxReferrerPages": "Length of the list of referrers",

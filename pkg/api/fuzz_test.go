@@ -13,7 +13,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
+	"github.com/keelson-fn/keelson/pkg/internal/model/finding"
 )
 
 // seed adds the files of that name in the examples and the frozen samples.
@@ -39,7 +39,7 @@ func readConfig(data []byte) (*api.DeliveryConfig, api.Findings) {
 	}
 	var findings api.Findings
 	config := api.ParseConfig("delivery.yaml", roots[0], nil, &findings)
-	return config, report.Sorted(findings)
+	return config, finding.Sorted(findings)
 }
 
 // A config is refused with a place in its file, or is one that later steps can

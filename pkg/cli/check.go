@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -9,23 +8,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/engine"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
 	"github.com/keelson-fn/keelson/pkg/internal/report/review"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
-type checkFlags struct {
-	renderFlags
-	target          targetFlags
-	out             string
-	preview, strict bool
-}
-
 func (c *console) checkCommand() *cobra.Command {
-	var flags checkFlags
+	var check app.Check
+	var preview, strict bool
 	cmd := &cobra.Command{
 		Use:   "check [PATH]",
 		Short: "Validate configs, and compare them with an output",
@@ -36,22 +29,21 @@ a fresh render, and exits with 1 if it does. The output is --out or --repo; with
   keelson check --out ../fleet
   keelson check --repo git@github.com:acme/fleet --preview --format markdown`,
 	}
-	flags.register(cmd)
-	flags.target.register(cmd)
-	cmd.Flags().StringVar(&flags.out, "out", "", "compare with the tree in `DIR`")
-	cmd.Flags().BoolVar(&flags.preview, "preview", false, "show the difference, but do not fail on it")
-	cmd.Flags().BoolVar(&flags.strict, "strict", false, "fail on warnings")
+	selectionFlags(cmd, &check.RenderOptions)
+	targetFlags(cmd, &check.Target)
+	cmd.Flags().StringVar(&check.Folder, "out", "", "compare with the tree in `DIR`")
+	cmd.Flags().BoolVar(&preview, "preview", false, "show the difference, but do not fail on it")
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings")
 	format := choiceFlag(cmd, "format", "a diff; GitHub Actions annotations; or a summary for a pull request", "text", "github", "markdown")
 	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
-		plan, against, err := flags.check(cmd.Context(), w, flags.options(c.chain(w.Folder)))
+		check.AllowExec, check.UsePlatformOutput = c.allowExec, preview
+		checked, err := check.Run(cmd.Context(), w)
 		if err != nil {
 			return err
 		}
-		refused := c.report(w, plan.Findings)
-		if against == "" || refused != nil {
-			plan.Changes, plan.Moves = nil, nil
-		}
-		r := review.Review{Plan: plan, Compared: against != "", Preview: flags.preview, Path: func(file string) string { return inRepository(w, file) }}
+		plan, against := checked.Plan, checked.ComparedWith
+		refused := c.report(w, plan.Findings, nil)
+		r := review.Review{Plan: plan, Compared: against != "", Preview: preview, Path: func(file string) string { return inRepository(w, file) }}
 		switch format.value {
 		case "github":
 			fmt.Fprint(c.stdout, r.GitHub())
@@ -69,42 +61,13 @@ a fresh render, and exits with 1 if it does. The output is --out or --repo; with
 			c.sayf("%s: %s", against, summarise(plan.Changes))
 		}
 		switch {
-		case flags.strict && plan.Findings.Has(api.Warning):
+		case strict && plan.Findings.Has(api.Warning):
 			return errors.New("--strict fails on the warnings above")
-		case len(plan.Changes) > 0 && !flags.preview:
+		case len(plan.Changes) > 0 && !preview:
 			return exitCode(exit.Difference)
 		}
 		return nil
 	})
-}
-
-// check renders, and names the output that it compared with, if any.
-func (f *checkFlags) check(ctx context.Context, w *source.Workspace, options engine.Render) (plan *output.Plan, against string, err error) {
-	if f.out != "" && f.target.Repo+f.target.Branch != "" {
-		return nil, "", errors.New("compare with either --out or --repo and --branch")
-	}
-	if options.Previous, err = readOutput(f.out); err != nil {
-		return nil, "", err
-	}
-	named, byPlatform := f.target.Repo+f.target.Branch != "", f.preview && f.out == ""
-	if options.Tree, err = f.target.readTree(ctx, w, f.out, options.Early(ctx, !named && !byPlatform)); err != nil {
-		return nil, "", err
-	}
-	against = f.out
-	if platform := options.Tree.Shared.Platform; (named || byPlatform && platform.Output.Repo != "") && !options.Tree.Findings.Has(api.Error) {
-		fetched, err := f.target.Fetch(ctx, platform, w)
-		if err == nil {
-			options.Previous, err = fetched.Previous()
-		}
-		if err != nil {
-			return nil, "", err
-		}
-		against = fetched.Branch
-	}
-	if _, err = options.UpdateLocks(ctx); err == nil {
-		plan, err = options.Check(ctx)
-	}
-	return plan, against, err
 }
 
 // inRepository returns a file of the tree as a git host names it.

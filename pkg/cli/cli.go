@@ -1,4 +1,4 @@
-// Package cli is the keelson command.
+// Package cli is the keelson command: its flags, and its printing. The work is in pkg/internal/app.
 package cli
 
 import (
@@ -14,7 +14,6 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/base/heap"
 	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
@@ -25,24 +24,34 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	heap.Pace()
-	c := &console{stdin: stdin, stdout: stdout, stderr: stderr}
+	// Most commands print without looking at the result, so one check at the end serves them all.
+	data := &checkedWriter{Writer: stdout}
+	c := &console{stdin: stdin, stdout: data, stderr: stderr}
 	root := c.root()
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(append([]string{}, args...)) // for nil, cobra would read the process's own
 	root.SetIn(stdin)
-	root.SetOut(stdout)
+	root.SetOut(data)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
+	code := c.exitCodeOf(err)
+	if data.err != nil && !errors.Is(err, data.err) {
+		return max(code, c.exitCodeOf(fmt.Errorf("the result could not be printed: %w", data.err)))
+	}
+	return code
+}
+
+// exitCodeOf returns the exit code for the result of a command, and prints an error that has not been printed.
+func (c *console) exitCodeOf(err error) int {
+	if err == nil {
+		return exit.Done
+	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	if err != nil {
-		if !errors.Is(err, exit.ErrReported) {
-			fmt.Fprintln(stderr, "error:", escape.Lines(urls.RedactText(err.Error())))
-		}
-		return exit.Code(err)
+	if !errors.Is(err, exit.ErrReported) {
+		fmt.Fprintln(c.stderr, "error:", escape.Lines(urls.RedactText(err.Error())))
 	}
-	return exit.Done
+	return exit.Code(err)
 }
 
 // exitCode ends a command that has already said why.
@@ -73,6 +82,6 @@ refused; 3 a registry, git remote or cluster failed.`,
 		c.initCommand(), c.renderCommand(), c.checkCommand(), c.updateCommand(), c.statusCommand(), c.explainCommand(),
 		c.publishCommand(), c.observeCommand(), c.reconcileCommand(),
 		c.syncCommand(), c.pluginCommand(), c.importCommand(), c.sealCommand(), c.fnCommand(), c.schemaCommand(), c.versionCommand())
-	root.AddCommand(c.editCommands()...)
+	root.AddCommand(c.decideCommands()...)
 	return root
 }

@@ -21,14 +21,19 @@ func onPath(cmd *cobra.Command, run func(*cobra.Command, *source.Workspace) erro
 		if err := refuseEmptyFlags(cmd); err != nil {
 			return err
 		}
-		w, err := source.OpenWorkspace(pathIn(args))
-		if err != nil {
-			return err
-		}
-		defer w.Close()
-		return run(cmd, w)
+		return inWorkspace(args, func(w *source.Workspace) error { return run(cmd, w) })
 	}
 	return cmd
+}
+
+// inWorkspace opens the workspace of the first argument, or of "." if there is none.
+func inWorkspace(args []string, run func(*source.Workspace) error) error {
+	w, err := source.OpenWorkspace(pathIn(args))
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	return run(w)
 }
 
 func onePath(cmd *cobra.Command, args []string) error {
@@ -41,13 +46,19 @@ func onePath(cmd *cobra.Command, args []string) error {
 // refuseEmptyFlags keeps an unset variable in a CI job from widening what a command means.
 func refuseEmptyFlags(cmd *cobra.Command) error {
 	for _, name := range []string{"config", "env", "account", "artifact", "version", "out", "repo", "branch", "base", "shard", "source-branch", "from"} {
-		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+		flag := cmd.Flag(name)
+		if flag == nil || !flag.Changed {
+			continue
+		}
+		list, isList := flag.Value.(*nameList)
+		if flag.Value.String() == "" || isList && slices.Contains(*list, "") {
 			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
 	}
 	return nil
 }
 
+// pathIn returns the PATH among the arguments.
 func pathIn(args []string) string {
 	if len(args) == 0 {
 		return "."
@@ -58,8 +69,10 @@ func pathIn(args []string) string {
 // clock is the value of --now.
 type clock struct{ fixed time.Time }
 
-func (c *clock) register(cmd *cobra.Command) {
+func nowFlag(cmd *cobra.Command) *clock {
+	c := &clock{}
 	cmd.Flags().Var(c, "now", "decide as of this time, in RFC 3339")
+	return c
 }
 
 func (c *clock) now() time.Time {
@@ -79,22 +92,69 @@ func (c *clock) Set(text string) error {
 	return nil
 }
 
-// nameFlag adds a flag that the shell completes with names from the configs in PATH.
-func nameFlag(cmd *cobra.Command, value *string, name, usage string, namesIn func(*api.DeliveryConfig) []string) {
-	cmd.Flags().StringVar(value, name, "", usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+// oneValue is the value of a flag that names what a command acts on. An ordinary
+// flag would silently take the last of two, and the command would skip the first.
+type oneValue struct {
+	value *string
+	given bool
+}
+
+func oneValueFlag(cmd *cobra.Command, value *string, name, usage string) {
+	cmd.Flags().Var(&oneValue{value: value}, name, usage)
+}
+
+func (v *oneValue) String() string { return *v.value }
+func (v *oneValue) Type() string   { return "string" }
+
+func (v *oneValue) Set(text string) error {
+	if v.given && text != *v.value {
+		return fmt.Errorf("it is already %q, and this command takes only one; run it once for each", *v.value)
+	}
+	*v.value, v.given = text, true
+	return nil
+}
+
+// nameList is the value of a flag that may be repeated, or list names with commas.
+// Unlike pflag's own lists it keeps an empty name, which refuseEmptyFlags must see.
+type nameList []string
+
+func (l *nameList) String() string { return strings.Join(*l, ",") }
+func (l *nameList) Type() string   { return "strings" }
+
+func (l *nameList) Set(text string) error {
+	*l = append(*l, strings.Split(text, ",")...)
+	return nil
+}
+
+// namesIn returns some names that a config has, such as those of its environments.
+type namesIn func(*api.DeliveryConfig) []string
+
+// nameFlag adds a flag that takes one of the names in the configs.
+func nameFlag(cmd *cobra.Command, value *string, name, usage string, choices namesIn) {
+	oneValueFlag(cmd, value, name, usage)
+	completeWith(cmd, name, choices)
+}
+
+// namesFlag adds a flag that takes any number of the names in the configs.
+func namesFlag(cmd *cobra.Command, values *[]string, name, usage string, choices namesIn) {
+	cmd.Flags().Var((*nameList)(values), name, usage)
+	completeWith(cmd, name, choices)
+}
+
+// completeWith has the shell complete a flag with names from the configs in PATH.
+func completeWith(cmd *cobra.Command, flag string, choices namesIn) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		if cmd.Name() == "seal" && len(args) > 0 {
-			args = args[1:]
+			args = args[1:] // its first argument is the credential's name
 		}
-		var names []string
-		if w, err := source.OpenWorkspace(pathIn(args)); err == nil {
-			defer w.Close()
+		var all []string
+		_ = inWorkspace(args, func(w *source.Workspace) error { // a wrong PATH has no names
 			for _, u := range w.Read("").Selected() {
-				names = append(names, namesIn(u.Config)...)
+				all = append(all, choices(u.Config)...)
 			}
-		}
-		slices.Sort(names)
-		return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+			return nil
+		})
+		return names.SortedUnique(all), cobra.ShellCompDirectiveNoFileComp
 	}) // it fails only for a flag that does not exist
 }
 
@@ -120,14 +180,4 @@ func (c *choice) Set(text string) error {
 	}
 	c.value = text
 	return nil
-}
-
-func configName(c *api.DeliveryConfig) []string { return []string{c.Name} }
-
-func accountNames(c *api.DeliveryConfig) []string {
-	var names []string
-	for _, e := range c.Environments {
-		names = append(names, e.Accounts...)
-	}
-	return names
 }

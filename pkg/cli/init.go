@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
 	"github.com/keelson-fn/keelson/pkg/internal/app/scaffold"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
+	"github.com/keelson-fn/keelson/pkg/internal/model/finding"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
@@ -31,22 +30,13 @@ Those that --image names follow new releases; the others stay at their tags.`,
 				return err
 			}
 			options.Path = pathIn(args)
-			plan, err := scaffold.New(options)
-			if err != nil {
-				return err
-			}
-			if !plan.Findings.Has(api.Error) {
-				if err := plan.Check(cmd.Context(), new(renderFlags).options(c.chain(options.Path))); err != nil {
-					return err
+			plan, err := app.Init{Options: options, AllowExec: c.allowExec}.Run(cmd.Context())
+			if plan != nil {
+				for _, f := range finding.Sorted(plan.Findings) {
+					fmt.Fprintln(c.stderr, finding.Line(f))
 				}
 			}
-			for _, f := range report.Sorted(plan.Findings) {
-				fmt.Fprintln(c.stderr, report.Line(f))
-			}
-			if plan.Findings.Has(api.Error) {
-				return errors.New("nothing was written")
-			}
-			if err := plan.Write(); err != nil {
+			if err != nil {
 				return err
 			}
 			for _, file := range plan.Files {

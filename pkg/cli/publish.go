@@ -4,13 +4,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/internal/app"
-	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 func (c *console) publishCommand() *cobra.Command {
-	var flags renderFlags
-	var target targetFlags
-	var job app.Job
+	var publish app.Publish
 	cmd := &cobra.Command{
 		Use:   "publish [PATH]",
 		Short: "Render, commit and push to the output repository",
@@ -22,17 +19,10 @@ of an old CI job would.`,
 		Example: `  keelson publish --repo git@github.com:acme/fleet
   keelson publish --branch review/shop --base main`,
 	}
-	flags.register(cmd)
-	target.register(cmd)
-	cmd.Flags().StringVar(&target.Base, "base", "", "keep --branch up to date as a pull request into the branch `NAME`")
-	cmd.Flags().BoolVar(&job.DryRun, "dry-run", false, "print the diff, and push nothing")
-	forceFlag(cmd, &job.Force)
-	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
-		job.Source, job.Target, job.Render = app.Source{Workspace: w}, target.Target, flags.options(c.chain(w.Folder))
-		return c.deliver(cmd.Context(), w, job)
-	})
-}
-
-func forceFlag(cmd *cobra.Command, force *bool) {
-	cmd.Flags().BoolVar(force, "force", false, "publish although a newer source commit has been published")
+	selectionFlags(cmd, &publish.RenderOptions)
+	targetFlags(cmd, &publish.Target)
+	cmd.Flags().StringVar(&publish.Target.Base, "base", "", "keep --branch up to date as a pull request into the branch `NAME`")
+	cmd.Flags().BoolVar(&publish.DryRun, "dry-run", false, "print the diff, and push nothing")
+	forceFlag(cmd, &publish.Force)
+	return c.jobCommand(cmd, &publish.RenderOptions, &publish)
 }

@@ -46,7 +46,8 @@ config in the bare form. Without KIND, the schema accepts any of them.`,
 				if err != nil {
 					return err
 				}
-				if data = append(data, '\n'); out == "" {
+				data = append(data, '\n')
+				if out == "" {
 					_, err = c.stdout.Write(data)
 				} else {
 					err = writeSchema(out, strings.ToLower(kind)+".json", data)

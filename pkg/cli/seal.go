@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/app"
 	"github.com/keelson-fn/keelson/pkg/internal/base/files"
 	"github.com/keelson-fn/keelson/pkg/internal/secret/seal"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
@@ -47,33 +48,23 @@ and passphrase. A docker one takes registry, username and password; or
 			if err := flags.read(c.stdin); err != nil {
 				return err
 			}
-			w, err := source.OpenWorkspace(pathIn(args[1:]))
-			if err != nil {
-				return err
-			}
-			defer w.Close()
-			tree := w.Read("")
-			if tree.Findings.Has(api.Error) {
-				return c.report(w, tree.Findings)
-			}
-			sealed, err := seal.Credential(seal.Tree{FS: tree.FS, Selection: tree.Selection, Shared: tree.Shared, Units: tree.Units}, flags.request)
-			if err == nil {
-				err = w.Write(sealed.File, sealed.Data)
-			}
-			if err != nil {
-				return err
-			}
-			c.sayf("sealed %s to %s in %s", strings.Join(sealed.Keys, ", "), count(sealed.Recipients, "recipient"), w.Display(sealed.File))
-			if len(sealed.Dropped) > 0 {
-				c.sayf("warning: it no longer has %s; to keep a key, seal it along with the others", strings.Join(sealed.Dropped, ", "))
-			}
-			return nil
+			return inWorkspace(args[1:], func(w *source.Workspace) error {
+				sealed, findings, err := app.Seal(w, flags.request)
+				if err := c.report(w, findings, err); err != nil {
+					return err
+				}
+				c.sayf("sealed %s to %s in %s", strings.Join(sealed.Keys, ", "), count(sealed.Recipients, "recipient"), w.Display(sealed.File))
+				if len(sealed.Dropped) > 0 {
+					c.sayf("warning: it no longer has %s; to keep a key, seal it along with the others", strings.Join(sealed.Dropped, ", "))
+				}
+				return nil
+			})
 		},
 	}
 	request := &flags.request
 	cmd.Flags().StringSliceVar(&request.Recipients, "recipient", nil, "encrypt to the public `AGE_KEY`; may be repeated")
 	nameFlag(cmd, &request.Scope.Environment, "env", "give this value only to the environment `NAME`", (*api.DeliveryConfig).EnvironmentNames)
-	nameFlag(cmd, &request.Scope.Account, "account", "give this value only to the account `NAME`", accountNames)
+	nameFlag(cmd, &request.Scope.Account, "account", "give this value only to the account `NAME`", app.AccountNames)
 	cmd.Flags().StringVar(&request.Type, "type", "", "the credential's `TYPE`: git, docker or generic (default: as the configs use it)")
 	cmd.Flags().StringVar(&flags.clouddriver, "from-clouddriver", "", "read the account NAME from Spinnaker's clouddriver.yml `FILE`")
 	cmd.Flags().StringArrayVar(&flags.fromEnv, "from-env", nil, "read a value from the environment, as `KEY=VAR`; may be repeated")
@@ -122,7 +113,7 @@ func (f *sealFlags) read(stdin io.Reader) (err error) {
 
 var variableSyntax = regexp.MustCompile(`^([A-Z]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+)$`)
 
-// variableName returns " (NAME)" for what can hardly be anything but a variable's name.
+// variableName returns " (NAME)" if a text looks like a variable's name, and "" if it could be a secret.
 func variableName(text string) string {
 	if !variableSyntax.MatchString(text) {
 		return ""

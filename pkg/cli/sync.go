@@ -1,17 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/keelson-fn/keelson/pkg/internal/app"
 	"github.com/keelson-fn/keelson/pkg/internal/kptpkg/vendoring"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
 func (c *console) syncCommand() *cobra.Command {
-	var s vendoring.Sync
+	var sync app.Sync
 	cmd := onPath(&cobra.Command{
 		Use:   "sync [PATH]",
 		Short: "Vendor the packages that a ClusterPackages lists",
@@ -23,23 +23,17 @@ commit until --update. Sync replaces and removes only the files that it recorded
 		Example: `  keelson sync
   keelson sync --update`,
 	}, func(cmd *cobra.Command, w *source.Workspace) error {
-		if s.Folder, s.FS = w.Folder, w.FS(); s.Cache.Folder == "" {
-			s.Cache = vendoring.UserCache()
+		outcomes, findings, err := sync.Run(cmd.Context(), w)
+		if err := c.report(w, findings, err); err != nil {
+			return err
 		}
-		plan, err := s.Plan(cmd.Context(), w.Selection)
-		if refused := c.report(w, plan.Findings); err != nil || refused != nil {
-			return cmp.Or(err, refused)
-		}
-		if err := plan.Apply(w); err != nil {
-			return fmt.Errorf("%w; run sync again to finish", err)
-		}
-		for _, o := range plan.Outcomes {
+		for _, o := range outcomes {
 			c.sayf("%s: %s", w.Display(o.Folder), describeOutcome(o))
 		}
 		return nil
 	})
-	cmd.Flags().BoolVar(&s.Update, "update", false, "move each package to the commit that its branch or tag has now")
-	cmd.Flags().StringVar(&s.Cache.Folder, "cache-dir", "", "keep fetched commits in `DIR` (default: keelson/packages in the user's cache)")
+	cmd.Flags().BoolVar(&sync.Update, "update", false, "move each package to the commit that its branch or tag has now")
+	cmd.Flags().StringVar(&sync.CacheFolder, "cache-dir", "", "keep fetched commits in `DIR` (default: keelson/packages in the user's cache)")
 	return cmd
 }
 

@@ -3,15 +3,11 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-fn/keelson/pkg/fn/resolve"
 	"github.com/keelson-fn/keelson/pkg/internal/app"
-	"github.com/keelson-fn/keelson/pkg/internal/source"
-	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
 func (c *console) updateCommand() *cobra.Command {
-	flags := lockFlags{isolate: true}
-	var offline bool
+	update := app.Update{Progress: c.showProgress}
 	cmd := &cobra.Command{
 		Use:   "update [PATH]",
 		Short: "Look for new versions, and promote those that pass their gates",
@@ -21,20 +17,13 @@ has an error, or whose repository fails, keeps its lock as it was.`,
 		Example: `  keelson update
   keelson update apps/shop --dry-run`,
 	}
-	flags.register(cmd)
-	cmd.Flags().BoolVar(&offline, "offline", false, "only promote the versions that the locks know")
-	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
-		update := app.Update{Now: flags.now}
-		if !offline {
-			update.Resolver = func(units int) (krm.Func, func()) { return c.withProgress(resolve.New(), "resolving", units) }
-		}
-		return c.changeLocks(cmd.Context(), w, &flags, update.Change)
-	})
+	lockFlags(cmd, &update.LockOptions)
+	cmd.Flags().BoolVar(&update.Offline, "offline", false, "only promote the versions that the locks know")
+	return c.jobCommand(cmd, &update.RenderOptions, &update)
 }
 
 func (c *console) observeCommand() *cobra.Command {
-	flags := lockFlags{isolate: true}
-	observe := app.Observe{Now: flags.now}
+	var observe app.Observe
 	cmd := &cobra.Command{
 		Use:   "observe [PATH]",
 		Short: "Read health from the clusters into the locks",
@@ -45,14 +34,7 @@ An account is read through the kubeconfig's context of its name, or the one that
 the Platform gives it. In a pod, the pod's own cluster needs no kubeconfig.`,
 		Example: `  keelson observe && keelson update`,
 	}
-	flags.register(cmd)
+	lockFlags(cmd, &observe.LockOptions)
 	kubeconfigFlag(cmd, &observe.Kubeconfig)
-	return onPath(cmd, func(cmd *cobra.Command, w *source.Workspace) error {
-		observe.Chain = c.chain(w.Folder)
-		return c.changeLocks(cmd.Context(), w, &flags, observe.Change)
-	})
-}
-
-func kubeconfigFlag(cmd *cobra.Command, file *string) {
-	cmd.Flags().StringVar(file, "kubeconfig", "", "read the clusters through `FILE` (default: $KUBECONFIG, or ~/.kube/config)")
+	return c.jobCommand(cmd, &observe.RenderOptions, &observe)
 }

@@ -29,7 +29,7 @@ import (
 // rendered returns the output of a source tree, by path.
 func rendered(t rapid.TB, tree fstest.MapFS) map[string]string {
 	t.Helper()
-	plan, err := engine.Render{Tree: source.Read(tree, krmfile.Everything, source.Options{}), Chain: engine.Always(render.Run)}.Run(context.Background())
+	plan, err := engine.Render{Chain: engine.Always(render.Run)}.Run(context.Background(), source.Read(tree, krmfile.Everything))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,5 +1,3 @@
-// Package app says who runs the command, for the record. It proves nothing:
-// write access to the lock is the permission.
 package app
 
 import (
@@ -9,22 +7,25 @@ import (
 	"os/exec"
 	"os/user"
 	"strings"
+
+	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
 )
 
-// Where CI systems name the person who started a job. Git's identity there is a robot's.
+// ciVariables are where CI systems name the person who started a job. Git's identity there is a robot's.
 var ciVariables = []string{
 	"GITHUB_TRIGGERING_ACTOR", "GITHUB_ACTOR", "GITLAB_USER_LOGIN", "BUILDKITE_UNBLOCKER", "BUILDKITE_BUILD_CREATOR",
 	"CIRCLE_USERNAME", "BUILD_REQUESTEDFOR", "BUILD_USER_ID",
 }
 
-// Actor returns the CI's actor, or else git's identity, or else the login name.
-func Actor(ctx context.Context, folder string) string {
+// actorName says who runs the command: the CI's actor, or else git's identity, or else the login name.
+// It is only for the record, and proves nothing: write access to the lock is the permission.
+func actorName(ctx context.Context, folder string) string {
 	for _, variable := range ciVariables {
 		if name := os.Getenv(variable); name != "" {
 			return name
 		}
 	}
-	switch name, email := GitIdentity(ctx, folder); {
+	switch name, email := gitIdentity(ctx, folder); {
 	case name != "" && email != "":
 		return name + " <" + email + ">"
 	case name+email != "":
@@ -36,14 +37,20 @@ func Actor(ctx context.Context, folder string) string {
 	return "unknown"
 }
 
-// GitIdentity returns what git would sign a commit in a folder with. Either may be "".
-func GitIdentity(ctx context.Context, folder string) (name, email string) {
-	// Git itself, since its config may include files by conditions.
+// gitIdentity returns what git would sign a commit in a folder with. Either may be "".
+func gitIdentity(ctx context.Context, folder string) (name, email string) {
+	// Git itself is asked, since its config may include files by conditions.
 	setting := func(key string) string {
 		cmd := exec.CommandContext(ctx, "git", "config", "--get", key)
 		cmd.Dir = folder
-		out, _ := cmd.Output() // nothing, if git or the setting is missing
+		out, _ := cmd.Output() // the output is empty if git or the setting is missing
 		return strings.TrimSpace(string(out))
 	}
 	return cmp.Or(os.Getenv("GIT_AUTHOR_NAME"), setting("user.name")), cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), setting("user.email"))
+}
+
+// commitAuthor returns whom to name on commits: git's identity in a folder, if it has one.
+func commitAuthor(ctx context.Context, folder string) git.Author {
+	name, email := gitIdentity(ctx, folder)
+	return git.Author{Name: cmp.Or(name, "keelson"), Email: cmp.Or(email, "keelson@localhost")}
 }

@@ -3,129 +3,106 @@ package app
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
+	"errors"
 	"time"
 
 	"github.com/keelson-fn/keelson/pkg/api"
-	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/engine"
-	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
-	"github.com/keelson-fn/keelson/pkg/internal/promotion/discover"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// A Change replaces the locks of a tree's selected units. It is run again on a
-// fresh tree if someone else writes first, so it prints nothing, and remembers
-// nothing that it has asked a registry or a cluster.
-type Change func(context.Context, *source.Tree) Changed
+// change replaces the locks of a tree's selected units, and never edits a lock in place.
+// It is run again on a fresh tree if someone else writes first, so it prints nothing,
+// and remembers nothing that it has asked a registry or a cluster.
+type change func(context.Context, *source.Tree) Changes
 
-// Changed is what a Change has to say. Lines about a config start with its name and a slash.
-type Changed struct {
-	// News has a line for each thing that happened, and Waits for each that did not.
-	News, Waits []string
-	Findings    api.Findings
+// Changes is what a change of the locks has to tell.
+type Changes struct {
+	// Events are what has happened, and Waiting has the versions that have not moved.
+	Events, Waiting []event.Event
+	Findings        api.Findings
 	// Err does not undo the changes that were made.
 	Err error
 }
 
-// Failed reports whether the change met an error of any kind.
-func (c *Changed) Failed() bool { return c.Err != nil || c.Findings.Has(api.Error) }
+// Failed reports whether there was an error of any kind.
+func (c *Changes) Failed() bool { return c.Err != nil || c.Findings.Has(api.Error) }
 
-// Then runs another change after this one.
-func (first Change) Then(second Change) Change {
-	return func(ctx context.Context, tree *source.Tree) Changed {
-		return first(ctx, tree).and(second(ctx, tree))
-	}
+func (c *Changes) add(more Changes) {
+	c.Events = append(c.Events, more.Events...)
+	c.Waiting = append(c.Waiting, more.Waiting...)
+	c.Findings = append(c.Findings, more.Findings...)
+	c.Err = cmp.Or(c.Err, more.Err)
 }
 
-func (c Changed) and(next Changed) Changed {
-	return Changed{append(c.News, next.News...), append(c.Waits, next.Waits...), append(c.Findings, next.Findings...), cmp.Or(c.Err, next.Err)}
-}
-
-// Take gives a unit the lock of a decision.
-func (c *Changed) Take(u *krm.Unit, outcome *promotion.Outcome) {
+// take gives a unit the lock that a round of promotion has ended with.
+func (c *Changes) take(u *krm.Unit, outcome *promotion.Outcome) {
 	u.Lock = outcome.Lock
 	c.Findings = append(c.Findings, outcome.Findings...)
-	for i, e := range outcome.Events() {
-		if i < len(outcome.Moves) {
-			c.News = append(c.News, report.Event(e))
+	for _, e := range outcome.Events() {
+		if _, waits := e.(event.Waiting); waits {
+			c.Waiting = append(c.Waiting, e)
 		} else {
-			c.Waits = append(c.Waits, report.Event(e))
+			c.Events = append(c.Events, e)
 		}
 	}
 }
 
-// Union returns the lines, and after them those of more that they lack.
-func Union(lines, more []string) []string {
-	has := make(map[string]bool, len(lines))
-	for _, line := range lines {
-		has[line] = true
-	}
-	return append(lines, slices.DeleteFunc(slices.Clone(more), func(line string) bool { return has[line] })...)
-}
-
-// forget drops the lines about configs whose changes were undone.
-func (c *Changed) forget(configs map[string]bool) {
-	about := func(line string) bool {
-		config, _, found := strings.Cut(line, "/")
-		return found && configs[config]
-	}
-	c.News, c.Waits = slices.DeleteFunc(c.News, about), slices.DeleteFunc(c.Waits, about)
-}
-
-// Update resolves, and then promotes.
-type Update struct {
-	// Resolver makes the function for one run over that many units, and says when
-	// it is done. It is nil to only promote.
-	Resolver func(units int) (f krm.Func, done func())
-	Now      func() time.Time
-	// DespiteFailure promotes a config whose repository has failed from the
-	// versions that it knows, so that a rollback still ships.
-	DespiteFailure bool
-}
-
-// Change is the update as a Change.
-func (up Update) Change(ctx context.Context, tree *source.Tree) (result Changed) {
-	units := tree.Selected()
-	var failures []error
-	if up.Resolver != nil {
-		resolve, done := up.Resolver(len(units))
-		failures = engine.Each(ctx, units, resolve)
-		done()
-	} else {
-		failures = engine.Each(ctx, units, takeSnapshot)
-	}
-	now := up.Now()
-	for i, u := range units {
-		if failures[i] != nil {
-			result.Findings.Errorf(u.Config.Origin, "%v", failures[i])
-			result.Err = exit.MarkOutside(exit.ErrReported)
+// inOrder joins changes into one.
+func inOrder(changes ...change) change {
+	return func(ctx context.Context, tree *source.Tree) (all Changes) {
+		for _, next := range changes {
+			all.add(next(ctx, tree))
 		}
-		switch {
-		case u.Has(api.Error) || failures[i] != nil && (!up.DespiteFailure || u.Lock == nil):
-		case u.Lock != nil:
-			result.Take(u, promotion.Decide(u.Config, u.Lock, now))
-		case len(u.Config.Artifacts) > 0 && !u.Config.Retired:
-			u.Errorf(u.Config.Origin, "there is no lock to promote from; run keelson update without --offline")
-		}
+		return all
 	}
-	result.Findings = append(result.Findings, tree.Report(units)...)
-	return result
 }
 
-// takeSnapshot is the part of resolving that needs no network.
-func takeSnapshot(_ context.Context, u *krm.Unit) error {
-	if !u.Config.PromoteConfig || u.Config.Retired || u.Lock == nil && len(u.Config.Artifacts) > 1 {
-		return nil
+// LockOptions are the options of every command that changes the locks of a working tree.
+type LockOptions struct {
+	RenderOptions
+	Now    func() time.Time
+	DryRun bool
+	// Target and Source count only where the locks are in the output.
+	Target Target
+	Source RemoteSource
+}
+
+// runChange completes a job that has its change, for wherever the workspace's Platform keeps the locks, and runs it.
+//
+// Locks in the source are changed on disk, and nothing is rendered: the user commits them,
+// and publishes. Locks in the output are changed together with the manifests, in one commit.
+// That renders from the source's branch, since a working tree may hold anything.
+func (o LockOptions) runChange(ctx context.Context, w *source.Workspace, j job) (Result, error) {
+	j.render, j.dryRun = o.render(w.Folder), o.DryRun
+	tree := w.Read("")
+	if tree.LocksInOutput() {
+		var err error
+		if j.source, err = headBehind(w, o.Source); err != nil {
+			return Result{}, err
+		}
+		j.author = commitAuthor(ctx, w.Folder)
+		j.openDestination = repositoryOptions{target: o.Target, mustHoldLocks: true}.open
+		return j.run(ctx)
 	}
-	listing, err := discover.Snapshot(u.Config)
-	if err == nil {
-		u.Lock = versions.CloneLock(u.Lock)
-		listing.Record(u.Lock, api.ConfigArtifact)
+	if (o.Target != Target{} || o.Source != RemoteSource{}) && !tree.Findings.Has(api.Error) {
+		return Result{}, errors.New("the locks are beside their configs, so this command pushes nothing; leave out --repo, --branch and --source, and commit the lock")
 	}
-	return err
+	j.source, j.change = sourceLocation{workspace: w}, onSoundTree(j.change)
+	if o.DryRun {
+		j.openDestination = openRehearsal
+	}
+	return j.run(ctx)
+}
+
+// onSoundTree keeps a change from a tree that has errors or no config. In a job that renders, the render says so.
+func onSoundTree(next change) change {
+	return func(ctx context.Context, tree *source.Tree) Changes {
+		if findings, sound := checkTree(tree); !sound {
+			return Changes{Findings: findings}
+		}
+		return next(ctx, tree)
+	}
 }

@@ -1,8 +1,11 @@
-// Package app takes a source tree to its output repository.
+// Package app has the command's use cases, one to a file. Each takes plain values and
+// returns typed results; flags and printing are in pkg/cli.
 //
-// A [Job] reads the source, lets a [Change] edit the locks, renders, pushes the
-// locks and then pushes the output. Every push is a compare-and-swap. After
-// losing one the whole job starts again, so that nothing is ever decided from
-// stale state; and since the output is a function of the source and the locks,
-// the next run completes whatever a crash left undone.
+// Every use case that changes a lock or the output is one job, in job.go:
+//
+//	read → change the locks → render → guard → store
+//
+// The use cases differ in what they plug into it: a place to read (source.go), a change
+// (change.go), and a destination for the output (folder.go or repository.go).
+// The locks go to a [lockstore.Store].
 package app

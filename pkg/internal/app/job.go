@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,75 +9,115 @@ import (
 	"slices"
 	"time"
 
+	"github.com/keelson-fn/keelson/pkg/internal/app/lockstore"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/engine"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
 	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
 )
 
-// Job is one delivery.
-type Job struct {
-	Source Source
-	Target Target
-	// Render has all but its Tree and Previous.
-	Render engine.Render
-	// Only selects configs by name. It may be nil.
-	Only func(config string) bool
-	// Change may be nil. It needs a remote Source.
-	Change Change
-	// Isolate lets the other configs proceed when one has an error. Without it,
-	// any error stops the job before it pushes.
-	Isolate bool
-	// Force publishes from an older source commit. DryRun pushes nothing.
-	Force, DryRun bool
-	Author        git.Author
+// job is one run of a command that changes locks, the output, or both.
+//
+// Every write names what it expects to replace. If someone else has written first, the whole
+// job starts again, so that nothing is decided from stale state. The locks are stored before
+// the output, which follows from them, so the next job completes whatever a crash left undone.
+type job struct {
+	source sourceLocation
+	// only selects configs by name. It may be nil.
+	only func(config string) bool
+	// change is nil for a job that takes the locks as they are.
+	change change
+	// followKptfile makes the Kptfile's resolve and promote steps the change, if it has any.
+	followKptfile bool
+	render        engine.Render
+	// openDestination is nil for a job that only changes locks, and renders nothing.
+	openDestination func(context.Context, *attempt) (destination, error)
+	// isolate lets the other configs proceed when one has an error.
+	// Without it, any error stops the job before it stores anything.
+	isolate bool
+	// dryRun stops the job before it stores anything.
+	dryRun bool
+	// author is whom commits name.
+	author git.Author
 }
 
-// Result is what a job did.
+// destination is where a job's output goes, as one attempt has found it.
+type destination interface {
+	// locks returns the store for a Platform that keeps its locks in the output.
+	locks(context.Context) (lockstore.Store, error)
+	// plan renders, and runs the guards against what the destination has now.
+	plan(context.Context, engine.Render) (*output.Plan, error)
+	// store applies a plan that has no errors.
+	store(context.Context, *output.Plan) error
+}
+
+// Result is what a job has done. It is of use after an error too.
 type Result struct {
-	Changed
-	// Plan is nil if the job ended before it rendered.
+	Changes
+	// Plan is nil if the job has rendered nothing that could be stored.
 	Plan *output.Plan
-	// LockCommit and Commit are "" where nothing was pushed.
-	LockCommit, Commit string
-	Branch             string
+	// DryRun is set if the job was not to store anything.
+	DryRun bool
+	// SingleConfig is set if a change had only one config to work on.
+	SingleConfig  bool
+	LocksInOutput bool
+	// LockFiles are the locks that were stored in the source, and LockCommit is their commit if they were pushed.
+	LockFiles  []string
+	LockCommit string
+	// Overtaken is set if some locks on disk were written before another command got in between. Events lacks their changes.
+	Overtaken bool
+	// Branch is the output repository's, or "" for a job that has none. Commit is "" unless the job has pushed to it.
+	Branch, Commit string
 }
 
-// Moves has a line for each version that the plan changes.
-func (r Result) Moves() []string {
-	var lines []string
-	for _, move := range r.Plan.Moves {
-		lines = append(lines, move.Config+"/"+move.String())
+// Published returns the moves that the job has pushed to the output.
+func (r Result) Published() []event.Event {
+	if r.Commit == "" {
+		return nil
 	}
-	return lines
+	return movesOf(r.Plan)
 }
 
-// Eight shards may each lose to all the others, on two repositories.
-const attempts = 40
+func movesOf(plan *output.Plan) []event.Event {
+	var events []event.Event
+	for _, move := range plan.Moves {
+		events = append(events, move)
+	}
+	return events
+}
 
-// Run does the job. Its result is of use after an error too.
-func (j Job) Run(ctx context.Context) (Result, error) {
-	var stored Result // by attempts that pushed the locks, and lost the output
-	for n := 1; ; n++ {
-		a := attempt{Job: j, insist: n > attempts/2}
+// maxAttempts allows for eight shards that each lose to all the others, on two repositories.
+const maxAttempts = 40
+
+// run does the job, and starts it again after each conflict.
+func (j job) run(ctx context.Context) (Result, error) {
+	// stored is what earlier attempts have made permanent before they met their conflict.
+	var stored Result
+	for number := 1; ; number++ {
+		a := &attempt{job: j, number: number}
 		err := a.run(ctx)
-		if err != nil && a.LockCommit == "" {
-			a.News, a.Waits = nil, nil // none of it was stored
+		if err != nil && !a.locksSaved {
+			a.Events, a.Waiting = nil, nil // none of it has happened
 		}
-		a.News = slices.Concat(stored.News, a.News)
-		if a.LockCommit == "" {
-			a.LockCommit = stored.LockCommit
-		} else {
-			stored = a.Result
-		}
-		if !errors.Is(err, git.ErrMoved) {
+		a.Events = slices.Concat(stored.Events, a.Events)
+		a.LockFiles = names.SortedUnique(stored.LockFiles, a.LockFiles)
+		a.LockCommit = cmp.Or(a.LockCommit, stored.LockCommit)
+		a.Overtaken = a.Overtaken || stored.Overtaken
+		stored = a.Result
+
+		switch {
+		case !lockstore.IsConflict(err):
 			return a.Result, err
+		case number == maxAttempts && errors.Is(err, git.ErrMoved):
+			return a.Result, exit.MarkOutside(fmt.Errorf("others pushed first %d times in a row; run it again", number))
+		case number == maxAttempts:
+			return a.Result, fmt.Errorf("other commands wrote the locks first %d times in a row; run it again", number)
 		}
-		if n == attempts {
-			return a.Result, exit.MarkOutside(fmt.Errorf("others pushed first %d times in a row; run it again", n))
-		}
+		// The pause is random, so that rivals do not meet again.
 		select {
-		case <-time.After(rand.N(25 * time.Millisecond << min(n, 7))):
+		case <-time.After(rand.N(25 * time.Millisecond << min(number, 7))):
 		case <-ctx.Done():
 			return a.Result, exit.MarkOutside(ctx.Err())
 		}

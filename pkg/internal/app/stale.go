@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,7 @@ import (
 // rival is a publication that the revision at hand may be older than.
 type rival struct {
 	publication
-	// supersedes is set if the revision was published before it.
+	// supersedes is set if the revision itself was published earlier than this.
 	supersedes bool
 }
 
@@ -25,14 +26,13 @@ const (
 	clockSkew     = 24 * time.Hour
 )
 
-// lastPublished returns from what each of the configs was last published on a
-// branch, as far as that could be newer than the revision. It is several source
-// commits after a squash merge.
+// lastPublished returns the latest publication of each of the configs on a branch, as far
+// as that could be newer than the revision. After a squash merge, a config may have several.
 func lastPublished(ctx context.Context, head *git.Commit, r *revision, configs []string) (map[string][]*rival, error) {
 	last := map[string][]*rival{}
-	open := map[string]bool{}
+	notFound := map[string]bool{}
 	for _, config := range configs {
-		open[config] = true
+		notFound[config] = true
 	}
 	var later []*rival
 	seen := 0
@@ -40,7 +40,8 @@ func lastPublished(ctx context.Context, head *git.Commit, r *revision, configs [
 		if err != nil {
 			return nil, exit.MarkOutside(err)
 		}
-		if seen++; seen > searchAtLeast && (len(open) == 0 || commit.Time.Before(r.time.Add(-clockSkew))) {
+		seen++
+		if seen > searchAtLeast && (len(notFound) == 0 || commit.Time.Before(r.time.Add(-clockSkew))) {
 			break
 		}
 		published := publications(commit.Message, r.tree.Shared.Platform.Name)
@@ -52,26 +53,27 @@ func lastPublished(ctx context.Context, head *git.Commit, r *revision, configs [
 		for _, p := range published {
 			found := &rival{publication: p}
 			later = append(later, found)
-			for _, config := range p.covered(open) {
+			for _, config := range p.covered(notFound) {
 				last[config] = append(last[config], found)
 			}
 		}
 		for _, p := range published {
-			for _, config := range p.covered(open) {
-				delete(open, config)
+			for _, config := range p.covered(notFound) {
+				delete(notFound, config)
 			}
 		}
 	}
 	return last, nil
 }
 
-// stale returns, for each of the configs that was last published from a newer
+// staleConfigs is the guard against a stale source, such as the rerun of an old CI job.
+// It returns, for each of the configs that was last published from a newer
 // source commit, why the revision must not replace that.
-func (o *Output) stale(ctx context.Context, r *revision, configs []string) (map[string]string, error) {
+func (o *fetchedOutput) staleConfigs(ctx context.Context, r *revision, configs []string) (map[string]string, error) {
 	if r.commit == "" || len(configs) == 0 {
 		return nil, nil
 	}
-	reasons, byCommit := map[string]string{}, map[string]string{}
+	reasons, reasonByCommit := map[string]string{}, map[string]string{}
 	for _, head := range slices.Compact([]*git.Commit{o.head, o.live}) {
 		if head == nil {
 			continue
@@ -82,11 +84,11 @@ func (o *Output) stale(ctx context.Context, r *revision, configs []string) (map[
 		}
 		for _, config := range configs {
 			for _, p := range last[config] {
-				if _, judged := byCommit[p.commit]; !judged {
-					byCommit[p.commit] = r.olderThan(ctx, p)
+				if _, judged := reasonByCommit[p.commit]; !judged {
+					reasonByCommit[p.commit] = r.olderThan(ctx, p)
 				}
-				if byCommit[p.commit] != "" {
-					reasons[config] = byCommit[p.commit]
+				if reasonByCommit[p.commit] != "" {
+					reasons[config] = reasonByCommit[p.commit]
 				}
 			}
 		}
@@ -98,21 +100,20 @@ func (o *Output) stale(ctx context.Context, r *revision, configs []string) (map[
 // Ancestry decides where it can be had, from the checkout or else from its
 // remote. Dates are the last resort: they have whole seconds, and can be set.
 func (r *revision) olderThan(ctx context.Context, p *rival) string {
-	short := func(commit string) string { return commit[:min(12, len(commit))] }
-	older := "this source commit, " + short(r.commit) + ", is older than " + short(p.commit) + ", from which it was last published"
+	older := fmt.Sprintf("this source commit, %.12s, is older than %.12s, from which it was last published", r.commit, p.commit)
 	switch {
 	case p.commit == r.commit || r.checkout != nil && r.checkout.Reaches(r.commit, p.commit):
 		return ""
 	case r.checkout != nil && r.checkout.Reaches(p.commit, r.commit):
 		return older
 	}
-	switch order := r.askRemote(ctx, p); {
+	switch order := r.compareOnRemote(ctx, p); {
 	case order > 0:
 		return ""
 	case order < 0 || p.supersedes || r.time.Before(p.time):
 		return older
 	case r.time.Equal(p.time) && r.isShallow():
-		return "this shallow clone cannot tell whether its commit, " + short(r.commit) + ", is older than " + short(p.commit) + ", from which it was last published"
+		return fmt.Sprintf("this shallow clone cannot tell whether its commit, %.12s, is older than %.12s, from which it was last published", r.commit, p.commit)
 	}
 	return ""
 }
@@ -125,9 +126,9 @@ func (r *revision) isShallow() bool {
 	return err == nil
 }
 
-// askRemote is positive if the source's branch has the revision after a
-// publication, negative if before, and 0 if it lacks either.
-func (r *revision) askRemote(ctx context.Context, p *rival) int {
+// compareOnRemote is positive if the source's branch has the revision after a publication's
+// commit, negative if before, and 0 if it lacks either.
+func (r *revision) compareOnRemote(ctx context.Context, p *rival) int {
 	head := r.head
 	if head == nil && r.checkout.Origin != "" {
 		head, _ = git.Open(r.checkout.Origin).Branch(ctx, "") // without access, the dates decide
@@ -135,16 +136,21 @@ func (r *revision) askRemote(ctx context.Context, p *rival) int {
 	if head == nil {
 		return 0
 	}
+	// The log starts with the newest commit, so the one that it shows first is the later.
 	order, seen := 0, 0
 	for commit, err := range head.Log(ctx) {
-		if seen++; err != nil || seen > searchAtLeast && commit.Time.Before(r.time.Add(-clockSkew)) && commit.Time.Before(p.time.Add(-clockSkew)) {
+		seen++
+		if err != nil || seen > searchAtLeast && commit.Time.Before(r.time.Add(-clockSkew)) && commit.Time.Before(p.time.Add(-clockSkew)) {
 			break
 		}
-		if found := map[string]int{r.commit: 1, p.commit: -1}[commit.Hash]; found != 0 {
-			if order != 0 {
-				return order
-			}
-			order = found
+		switch {
+		case commit.Hash != r.commit && commit.Hash != p.commit:
+		case order != 0:
+			return order
+		case commit.Hash == r.commit:
+			order = 1
+		default:
+			order = -1
 		}
 	}
 	return 0

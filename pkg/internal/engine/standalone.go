@@ -6,24 +6,16 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
-	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
 	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-func copyStandalone(s source.Standalone) *krm.Unit {
-	u := &krm.Unit{Shared: s.Unit.Shared, Findings: slices.Clone(s.Unit.Findings)}
-	for _, o := range s.Unit.Objects {
-		u.Objects = append(u.Objects, o.With(node.Copy(o.Node)))
-	}
-	return u
-}
-
+// isUnexpanded reports whether an object is the input of a function that has not run on it.
 func isUnexpanded(o *krm.Object) bool { return kube.FunctionFor(o.Node) != "" }
 
-// placeStandalone does for objects that belong to no environment what emit does for the others.
+// placeStandalone gives standalone objects their paths and their mark, as emit does for a config's objects.
 func placeStandalone(s source.Standalone) {
 	for _, o := range s.Unit.Objects {
 		if o.Path == "" && !isUnexpanded(o) {
@@ -33,8 +25,9 @@ func placeStandalone(s source.Standalone) {
 	}
 }
 
-func collectStandalone(tree *source.Tree, s source.Standalone) (*output.Rendered, error) {
-	placeStandalone(s)
-	s.Unit.Config, s.Unit.Objects = &api.DeliveryConfig{Origin: api.Origin{File: s.File}}, slices.DeleteFunc(s.Unit.Objects, isUnexpanded)
-	return output.Collect(s.Unit, tree.Selects("", s.File))
+// collectStandalone prints a standalone unit. It gets a config without a name, which says what file it comes from.
+func collectStandalone(s source.Standalone) (*output.Rendered, error) {
+	s.Unit.Config = &api.DeliveryConfig{Origin: api.Origin{File: s.File}}
+	s.Unit.Objects = slices.DeleteFunc(s.Unit.Objects, isUnexpanded)
+	return output.Collect(s.Unit)
 }

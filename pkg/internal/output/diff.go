@@ -45,8 +45,8 @@ func Diff(changes []Change) string {
 	return out.String()
 }
 
-// mask returns a file with the values of its Secrets hidden. One that differs
-// from the other file's is marked with the side, so that the diff still shows it.
+// mask returns a file with the values of its Secrets hidden. A value that differs from the one
+// in the other file is marked with side, "before" or "after", so that the diff still shows a change.
 func mask(data, other []byte, side string) string {
 	if !bytes.Contains(data, []byte("Secret")) {
 		return string(data)

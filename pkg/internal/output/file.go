@@ -25,22 +25,24 @@ type File struct {
 
 	header  krmfile.Header
 	records []record.Record // of a file under clusters/
-	// slots has the FileName of each object, which stands for its identity.
-	slots []string
+	// objectNames has the layout.FileName of each object, which stands for its identity.
+	objectNames []string
 
-	// Of a fresh file only.
+	// The fields below are set only in a fresh file.
 	unit      *Rendered
 	origin    api.Origin
 	exclusive string
-	order     int  // among those of one path
-	hasCopies bool // in its account
+	// order keeps the files of one path in the order in which they were rendered.
+	order int
+	// hasCopies is set if another file gives the account the same object.
+	hasCopies bool
 }
 
-// slot identifies an object across the output.
+// slot identifies an object in one account, whichever files hold it.
 type slot struct{ account, name string }
 
 // IsObject reports whether the file holds an object other than our own Kustomizations.
-func (f *File) IsObject() bool { return len(f.records) == 0 && len(f.slots) > 0 }
+func (f *File) IsObject() bool { return len(f.records) == 0 && len(f.objectNames) > 0 }
 
 // Nodes parses the file. It returns nil for one that a hand edit has broken.
 func (f *File) Nodes() []*yaml.Node {
@@ -48,7 +50,7 @@ func (f *File) Nodes() []*yaml.Node {
 	return nodes
 }
 
-// object returns the file's object in a slot, or nil.
+// object returns the file's object that has one of its objectNames, or nil.
 func (f *File) object(name string) *yaml.Node {
 	nodes := f.Nodes()
 	if i := slices.IndexFunc(nodes, func(n *yaml.Node) bool { return layout.FileName(kube.Identify(n)) == name }); i >= 0 {
@@ -57,7 +59,7 @@ func (f *File) object(name string) *yaml.Node {
 	return nil
 }
 
-// record returns what the file says about a stage.
+// record returns what a file under clusters/ says about a stage. The file may be nil.
 func (f *File) record(stage krm.Stage) (record.Record, bool) {
 	if f != nil {
 		if i := slices.IndexFunc(f.records, func(r record.Record) bool { return r.Place.Stage == stage }); i >= 0 {
@@ -80,7 +82,7 @@ func (f *File) describe() string {
 
 func (f *File) encode(nodes ...*yaml.Node) error {
 	for _, n := range nodes {
-		// Hosts would join these with the header.
+		// kpt and kustomize would join a leading comment with the header.
 		n.HeadComment, n.Content[0].HeadComment = "", ""
 	}
 	scratch := scratches.Get().(*[]byte)
@@ -91,14 +93,14 @@ func (f *File) encode(nodes ...*yaml.Node) error {
 	return err
 }
 
-// scratches hold text while it grows, so that a File keeps no spare room.
+// scratches are buffers in which a text grows, so that the copy in its File has no spare room.
 var scratches = sync.Pool{New: func() any { return new([]byte) }}
 
 func (f *File) readRecords(kustomizations []*yaml.Node) {
 	for _, k := range kustomizations {
 		if r, ok := record.Read(k); ok {
 			f.records = append(f.records, r)
-			f.slots = append(f.slots, layout.FileName(kube.Identify(k)))
+			f.objectNames = append(f.objectNames, layout.FileName(kube.Identify(k)))
 			f.Place = r.Place
 		}
 	}

@@ -6,8 +6,9 @@ import (
 	"syscall"
 )
 
-// Folder is an output on disk, for Read. An os.Root would open every folder above
-// each file again, and an os.DirFS spends four system calls a file on its blocking mode.
+// Folder is an output on disk, as a file system for Read. It is there for speed: an os.Root
+// would open every folder above each file again, and an os.DirFS spends four more system
+// calls on each file to switch its blocking mode.
 type Folder string
 
 // Open opens a file that ReadDir has listed.
@@ -18,6 +19,9 @@ func (f Folder) Open(name string) (fs.File, error) {
 	}
 	return file, nil
 }
+
+// Stat describes a file or folder.
+func (f Folder) Stat(name string) (fs.FileInfo, error) { return os.Stat(string(f) + "/" + name) }
 
 // ReadDir lists a folder.
 func (f Folder) ReadDir(name string) ([]fs.DirEntry, error) {

@@ -22,6 +22,7 @@ var precious = []kube.ID{
 	{Group: kube.GroupKustomize, Kind: "Kustomization"},
 }
 
+// allowed reports whether the user has let something vanish under any of its names.
 func (p *planner) allowed(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		return slices.ContainsFunc(p.scope.AllowRemoval, func(given string) bool { return strings.EqualFold(given, name) })
@@ -46,48 +47,68 @@ func (p *planner) guardRemovals() {
 		if f == nil {
 			continue
 		}
-		before, deployed := f.record(krm.Deploy)
-		if _, stays := p.fresh[file].record(krm.Deploy); deployed && !stays {
-			p.guardPlace(f, before)
+		// Two places can have one file and one Kustomization, as shop-eu/prod and shop/eu-prod do.
+		before, wasDeployed := f.record(krm.Deploy)
+		after, isDeployed := p.fresh[file].record(krm.Deploy)
+		if wasDeployed && before.Place != after.Place {
+			p.guardPlace(f, before, isDeployed)
 		}
-		// Without its Kustomization, which orphans them, objects stay in the cluster.
-		now, prunes := p.fresh[layout.ClusterFile(f.Place)].record(f.Place.Stage)
-		if f.IsObject() && f.Place.Stage == krm.Deploy && p.fresh[file] == nil && prunes && !now.Preview {
-			p.guardObject(f)
-		} else if layout.IsStandalone(file) && p.fresh[file] == nil {
+		switch {
+		case p.fresh[file] != nil:
+		case layout.IsStandalone(file):
 			p.Findings.Notef(api.Origin{File: f.header.File}, "removing %s", file)
+		case p.wouldBePruned(f):
+			p.guardObject(f)
 		}
 	}
 }
 
+// wouldBePruned reports whether Flux deletes an object whose file leaves the output. It does so only
+// while the object's Kustomization stays: one that is removed leaves its objects in the cluster.
+// A preview's objects are meant to come and go, so they do not count.
+func (p *planner) wouldBePruned(f *File) bool {
+	if !f.IsObject() || f.Place.Stage != krm.Deploy {
+		return false
+	}
+	kustomization, stays := p.fresh[layout.ClusterFile(f.Place)].record(krm.Deploy)
+	stillApplied := p.fresh[path.Join(layout.Folder(kustomization.Place), path.Base(f.Path))] != nil
+	return stays && !kustomization.Preview && (kustomization.Place == f.Place || !stillApplied)
+}
+
 // guardPlace refuses a config, environment or account that vanishes unannounced.
-func (p *planner) guardPlace(f *File, before record.Record) {
+// hasSuccessor says that another place takes over its Kustomization.
+func (p *planner) guardPlace(f *File, before record.Record, hasSuccessor bool) {
 	place := f.Place
 	inConfig := place.Config + "/" + place.Environment
-	what, hint := "account "+place.Account+" of "+inConfig, "the resources that run there"
+	what, toRetire := "account "+place.Account+" of "+inConfig, "the resources that run there"
+	// The first of these is the one that a refusal suggests.
 	names := []string{inConfig + "/" + place.Account, place.Account, place.Environment + "/" + place.Account}
 	if u := p.units[place.Config]; u == nil {
-		what, hint = "config "+place.Config, "it"
+		what, toRetire = "config "+place.Config, "it"
 		names = []string{place.Config, place.Environment, inConfig}
 	} else if u.Config.Environment(place.Environment) == nil {
-		what, hint = "environment "+inConfig, "it"
+		what, toRetire = "environment "+inConfig, "it"
 		names = []string{inConfig, place.Environment}
 	}
-	unless := ""
-	if p.scope.Tree == api.DefaultPlatform().Name && p.units[place.Config] == nil {
-		unless = "if it is from another source tree, give each tree a Platform with a name of its own; "
+	otherTree := ""
+	if p.treeName == api.DefaultPlatform().Name && p.units[place.Config] == nil {
+		otherTree = "if it is from another source tree, give each tree a Platform with a name of its own; "
 	}
+	allowed := p.allowed(append(names, layout.KustomizationName(before.Place))...)
 	switch {
 	case before.Preview:
 		p.Findings.Notef(p.originOf(f), "removing the preview %s, with its namespace", inConfig)
 	case before.Retired:
 		p.Findings.Notef(p.originOf(f), "removing the retired %s", what)
-	case p.allowed(append(names, layout.KustomizationName(before.Place))...):
+	case allowed && hasSuccessor:
+		successor := p.fresh[f.Path].Place
+		p.Findings.Notef(p.originOf(f), "removing the %s; %s/%s takes over its Kustomization, and the objects that both have", what, successor.Config, successor.Environment)
+	case allowed:
 		p.Findings.Notef(p.originOf(f), "removing the %s; its objects stay in the cluster", what)
 	default:
 		p.refuse(place.Config, p.originOf(f),
 			"the %s is in the output, and no longer in the source tree %s; %sto delete what it runs, put it back with retired: true on %s and publish that first; to leave that running, as after a rename, %s",
-			what, p.scope.Tree, unless, hint, p.scope.Allow(names[0]))
+			what, p.treeName, otherTree, toRetire, p.scope.HowToAllow(names[0]))
 	}
 }
 
@@ -102,38 +123,41 @@ func (p *planner) guardObject(f *File) {
 	id, place := kube.Identify(object), f.Place
 	where := place.Environment + " (" + place.Account + ")"
 	allowed := p.allowed(id.String(), id.Kind+"/"+id.Name, id.Name)
-	marked := kube.Annotation(object, kube.AnnotationPrune) == "disabled"
-	withheld := p.units[place.Config].withheld[f.Path]
-	retired := p.units[place.Config].Config.Environment(place.Environment).Retired || withheld != nil && withheld.Withheld == krm.Retired
+	isKept := kube.Annotation(object, kube.AnnotationPrune) == "disabled"
+	// After a rename, the place that has the Kustomization now is not the one that the file was in.
+	owner := p.fresh[layout.ClusterFile(place)]
+	kustomization, _ := owner.record(krm.Deploy)
+	withheld := owner.unit.withheld[path.Join(layout.Folder(kustomization.Place), name)]
+	retired := owner.unit.Config.Environment(owner.Place.Environment).Retired || withheld != nil && withheld.Withheld == krm.Retired
 	holders := p.holders[slot{place.Account, name}]
 	var tenant *File
-	if id.Is("", "Namespace") && !marked && !allowed {
+	if id.Is("", "Namespace") && !isKept && !allowed {
 		tenant = p.tenant(place, id.Name)
 	}
 	switch {
 	case withheld != nil && withheld.Withheld == krm.Waiting:
-		p.refuse(place.Config, withheld.Origin,
+		p.refuse(owner.Place.Config, withheld.Origin,
 			"%s is in the output for %s, but now waits for an artifact's first version, and Flux would prune it; restore the lock from git, or give the artifact a version with keelson pin", id, where)
-	case marked && len(holders) > 0:
+	case isKept && len(holders) > 0:
 		p.Findings.Notef(p.originOf(f), "removing %s from %s; it stays in the cluster, as part of %s", id, where, holders[0].describe())
 	case len(holders) > 0 && !allowed && kube.FullyCoveredByMAC(object):
-		p.refuse(place.Config, p.originOf(f),
+		p.refuse(owner.Place.Config, p.originOf(f),
 			"%s is also part of %s, and Flux could delete it when it leaves %s; first give it the annotation %s: disabled with sops edit, and publish that; or, to risk the deletion, %s",
-			id, holders[0].describe(), layout.Folder(place), kube.AnnotationPrune, p.scope.Allow(id.String()))
+			id, holders[0].describe(), layout.Folder(place), kube.AnnotationPrune, p.scope.HowToAllow(id.String()))
 	case len(holders) > 0 && !allowed:
 		// Flux reads the mark from the live object, so it must get there a commit earlier.
-		p.refuse(place.Config, p.originOf(f),
+		p.refuse(owner.Place.Config, p.originOf(f),
 			"%s moves from %s/%s to %s, and Flux could delete it in between; keep it the same in both places for one publish of both, and remove it here once Flux has applied that; or, to risk the deletion, %s",
-			id, place.Config, place.Environment, holders[0].describe(), p.scope.Allow(id.String()))
+			id, place.Config, place.Environment, holders[0].describe(), p.scope.HowToAllow(id.String()))
 	case tenant != nil:
-		p.refuse(place.Config, p.originOf(f),
+		p.refuse(owner.Place.Config, p.originOf(f),
 			"deleting %s would also delete %s, which is not this environment's; add the Namespace there too and publish that first, or %s",
-			id, tenant.Path, p.scope.Allow(id.String()))
+			id, tenant.Path, p.scope.HowToAllow(id.String()))
 	case !retired && !allowed && slices.Contains(precious, kube.ID{Group: id.Group, Kind: id.Kind}):
-		p.refuse(place.Config, p.originOf(f),
+		p.refuse(owner.Place.Config, p.originOf(f),
 			"%s is in the output for %s, and no longer in the source, so Flux would delete it; if that is meant, put it back with retired: true, or %s",
-			id, where, p.scope.Allow(id.String()))
-	case marked:
+			id, where, p.scope.HowToAllow(id.String()))
+	case isKept:
 		p.Findings.Notef(p.originOf(f), "removing %s from %s; it is marked not to be pruned, so delete it from the cluster yourself", id, where)
 	default:
 		p.Findings.Notef(p.originOf(f), "removing %s from %s", id, where)
@@ -144,7 +168,7 @@ func (p *planner) guardObject(f *File) {
 func (p *planner) tenant(owner krm.Place, namespace string) *File {
 	for _, f := range slices.Concat(p.Files, p.kept) {
 		if f.IsObject() && f.Place.Account == owner.Account && layout.ClusterFile(f.Place) != layout.ClusterFile(owner) &&
-			strings.Contains(f.slots[0], "_"+namespace+"_") {
+			strings.Contains(f.objectNames[0], "_"+namespace+"_") {
 			return f
 		}
 	}

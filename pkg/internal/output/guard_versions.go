@@ -24,21 +24,25 @@ func (p *planner) guardVersions() {
 		environment := f.unit.Config.Environment(f.Place.Environment)
 		for _, reference := range slices.Sorted(maps.Keys(now.Versions)) {
 			move := event.Move{Scope: event.Scope{Config: f.Place.Config, Environment: environment.Name}, Reference: reference, To: now.Versions[reference].Version}
-			move.Via = f.unit.via[[2]string{environment.Name, reference}]
+			if run := f.unit.Lock.Track(environment.Name, reference).Current; run != nil {
+				move.Via = run.Via
+			}
 			if was := before.Versions[reference]; was != nil {
 				move.From = was.Version
 			}
 			if move.From != move.To && !listed[move] {
-				p.Moves, listed[move] = append(p.Moves, move), true
+				p.Moves = append(p.Moves, move)
+				listed[move] = true
 			}
 		}
-		if unchanged := p.old[f.Path] == f; unchanged || now.Preview {
+		unchanged := p.old[f.Path] == f
+		if unchanged || now.Preview {
 			continue
 		}
 		for _, a := range environment.Required {
 			was, is := before.Versions[a.Reference], now.Versions[a.Reference]
 			if was == nil && is != nil {
-				was = renamed(before, now, is)
+				was = underOldReference(before, now, is)
 			}
 			switch {
 			case was == nil:
@@ -47,7 +51,7 @@ func (p *planner) guardVersions() {
 					"%s runs %s %s, but the lock has no version for it, and Flux would prune what uses it; restore the lock from git, or run: %s",
 					environment.Name, a.Reference, was.Version.Tag, pinCommand(f.Place, a.Reference, was.Version.Tag))
 			case p.scope.GoingBack[f.Place.Config]:
-			case goesDown(f.unit.Lock, a, was, is) && !explained(f.unit.Lock.Track(environment.Name, a.Reference), was.Version):
+			case goesDown(f.unit.Lock, a, was, is) && !isExplained(f.unit.Lock.Track(environment.Name, a.Reference), was.Version):
 				p.refuse(f.Place.Config, environment.Origin,
 					"%s would go down from %s %s to %s, and no pin or veto explains it; if the lock was reverted or merged wrongly, restore it from git or run keelson update; to go back on purpose, run: %s",
 					environment.Name, a.Reference, was.Version.Short(), is.Version.Short(), pinCommand(f.Place, a.Reference, is.Version.Tag))
@@ -56,26 +60,8 @@ func (p *planner) guardVersions() {
 	}
 }
 
-// vias returns nil where every version came by promotion.
-func vias(lock *api.DeliveryLock) (via map[[2]string]string) {
-	if lock == nil {
-		return nil
-	}
-	for name := range lock.Environments {
-		for reference := range lock.Environment(name).Artifacts {
-			if run := lock.Track(name, reference).Current; run != nil && run.Via != "" {
-				if via == nil {
-					via = map[[2]string]string{}
-				}
-				via[[2]string{name, reference}] = run.Via
-			}
-		}
-	}
-	return via
-}
-
-// renamed returns what ran from a release's repository under a reference that is gone.
-func renamed(before, now record.Record, is *api.Release) *api.Release {
+// underOldReference returns the version that ran from a release's repository under a reference that is gone, or nil.
+func underOldReference(before, now record.Record, is *api.Release) *api.Release {
 	for _, reference := range slices.Sorted(maps.Keys(before.Versions)) {
 		if was := before.Versions[reference]; now.Versions[reference] == nil && was.Repository == is.Repository {
 			// Serials count per reference, so only the tags can tell.
@@ -89,6 +75,7 @@ func pinCommand(place krm.Place, reference, tag string) string {
 	return "keelson pin --config " + place.Config + " --env " + place.Environment + " --artifact " + reference + " --version " + tag
 }
 
+// goesDown reports whether the version that was in the output is higher than the one that is rendered now.
 func goesDown(lock *api.DeliveryLock, a *api.Artifact, was, is *api.Release) bool {
 	if was.Version == is.Version {
 		return false
@@ -101,12 +88,12 @@ func goesDown(lock *api.DeliveryLock, a *api.Artifact, was, is *api.Release) boo
 		was = &copied
 	}
 	is = lock.Artifacts[a.Reference].Find(is.Version)
-	// Two versions have one serial only if they are from two different locks.
+	// A tie counts as going down: two versions have one serial only if the lock was reset in between.
 	return versions.OrderOf(a).Compare(is, was) <= 0
 }
 
-// explained reports whether a pin or a veto led from a version to the current one.
-func explained(track *api.Track, was api.Version) bool {
+// isExplained reports whether a pin or a veto led from a version to the current one.
+func isExplained(track *api.Track, was api.Version) bool {
 	if track.Pin != nil || track.Veto(was) != nil {
 		return true
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // machineIndex lists a folder's files with their use. It also stands in for the
-// header of those, such as JSON, that can have no comment.
+// header in the files that can have no comment, such as JSON.
 const machineIndex = "index.yaml"
 
 // cloudConfig must be a file's first line for cloud-init to read it.

@@ -12,28 +12,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/files"
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
+	"github.com/keelson-fn/keelson/pkg/internal/source"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
-
-// Scope is what a run was asked for, beyond which configs are Selected.
-type Scope struct {
-	// Tree is the name of the source tree.
-	Tree string
-	// Covers says whether a config that has left the source would have been
-	// selected. Its file is "" where that is not known.
-	Covers func(config, file string) bool
-	// Environment and Account are "" for all.
-	Environment, Account string
-	// GoingBack names the configs whose versions may go down unexplained.
-	GoingBack map[string]bool
-	// AllowRemoval names what may vanish, and Allow words how to add a name to it.
-	AllowRemoval []string
-	Allow        func(name string) string
-}
-
-func (s Scope) holds(p krm.Place) bool {
-	return (s.Environment == "" || s.Environment == p.Environment) && (s.Account == "" || s.Account == p.Account)
-}
 
 // Change is one file that differs. Old is nil for a new file, and New for a deleted one.
 type Change struct {
@@ -44,28 +25,47 @@ type Change struct {
 
 // Plan is the output as it should be.
 type Plan struct {
+	// Units are those that the run was asked for, the standalone ones included.
+	Units []*Rendered
 	// Files are the fresh files within the scope, sorted by path.
 	Files   []*File
 	Changes []Change
-	Moves   []event.Move
+	// Moves are the versions that the changes replace.
+	Moves []event.Move
 	// Findings are those of the checks across units and of the guards.
 	Findings api.Findings
 	// Refused names the selected configs that have an error, of their own or among the Findings.
 	Refused map[string]bool
 }
 
+// Touches reports whether the plan has a file, or removes one, in a place that matches.
+func (p *Plan) Touches(matches func(krm.Place) bool) bool {
+	return slices.ContainsFunc(p.Files, func(f *File) bool { return matches(f.Place) }) ||
+		slices.ContainsFunc(p.Changes, func(c Change) bool { return matches(c.Place) })
+}
+
 // planner holds a plan's files, sorted into those that the run may change and the rest.
 type planner struct {
 	*Plan
+	tree     *source.Tree
+	treeName string
 	scope    Scope
 	previous Previous
-	units    map[string]*Rendered // by config
+	// units has every unit of the tree, selected or not, by the name of its config.
+	units map[string]*Rendered
+	// faulty marks the source files that hold a config with errors.
+	faulty map[string]bool
 
-	fresh      map[string]*File // in scope, by path
-	neighbours []*File          // fresh, out of scope
-	old        map[string]*File // previous and in scope, by path
-	kept       []*File          // previous, and not this run's to change
-	differing  []string         // the previous paths, sorted, but for the fresh files that have not changed
+	// fresh has the plan's Files by path.
+	fresh map[string]*File
+	// neighbours are the files that were rendered only to see what they share with the fresh ones.
+	neighbours []*File
+	// old has, by path, the files of the previous output that this run may change or delete.
+	old map[string]*File
+	// kept are the other generated files of the previous output.
+	kept []*File
+	// differing has the sorted paths of the previous output, except those whose fresh file is the same.
+	differing []string
 	// holders has, for each object, the files that hold it after this run, or will
 	// once the rest of the tree is rendered.
 	holders map[slot][]*File
@@ -73,33 +73,20 @@ type planner struct {
 
 // NewPlan compares the units with the previous output, which is nil if there is no
 // output at all: the plan then has no Changes or Moves. A unit that has errors is left as it was.
-func NewPlan(units []*Rendered, previous Previous, scope Scope) (*Plan, error) {
+func NewPlan(tree *source.Tree, units []*Rendered, previous Previous, scope Scope) (*Plan, error) {
 	p := planner{
-		Plan: &Plan{Refused: map[string]bool{}}, scope: scope, previous: previous,
-		units: map[string]*Rendered{},
+		Plan: &Plan{Refused: map[string]bool{}}, tree: tree, treeName: tree.Shared.Platform.Name, scope: scope, previous: previous,
+		units: map[string]*Rendered{}, faulty: map[string]bool{},
 	}
-	concurrency.Each(units, func(u *Rendered) { u.unshelve(previous) })
-	faulty := map[string]bool{}
 	for _, u := range units {
-		p.units[u.Config.Name] = u
-		if u.Selected && u.Has(api.Error) {
-			p.Refused[u.Config.Name] = true
-		}
-		faulty[u.Config.Origin.File] = faulty[u.Config.Origin.File] || u.Has(api.Error)
-		for _, f := range u.files {
-			if u.Selected && !u.Has(api.Error) && scope.holds(f.Place) {
-				f.order, p.Files = len(p.Files), append(p.Files, f)
-			} else {
-				p.neighbours = append(p.neighbours, f)
-			}
-		}
+		p.add(u)
 	}
 	slices.SortFunc(p.Files, func(a, b *File) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.order-b.order) })
 	p.fresh, p.old = make(map[string]*File, len(p.Files)), make(map[string]*File, len(previous))
 	for _, f := range p.Files {
 		p.fresh[f.Path] = cmp.Or(p.fresh[f.Path], f)
 	}
-	p.sortPrevious(faulty)
+	p.sortPrevious()
 	if err := p.share(); err != nil {
 		return nil, err
 	}
@@ -112,11 +99,37 @@ func NewPlan(units []*Rendered, previous Previous, scope Scope) (*Plan, error) {
 	return p.Plan, nil
 }
 
+func (p *planner) add(u *Rendered) {
+	p.units[u.Config.Name] = u
+	selected, faulty := p.selects(u), u.Has(api.Error)
+	if selected {
+		p.Units = append(p.Units, u)
+	}
+	if faulty {
+		p.faulty[u.Config.Origin.File] = true
+	}
+	if selected && faulty {
+		p.Refused[u.Config.Name] = true
+	}
+	for _, f := range u.files {
+		if selected && !faulty && p.scope.holds(f.Place) {
+			f.order = len(p.Files)
+			p.Files = append(p.Files, f)
+		} else {
+			p.neighbours = append(p.neighbours, f)
+		}
+	}
+}
+
+func (p *planner) selects(u *Rendered) bool {
+	return p.tree.Selects(u.Config.Name, u.Config.Origin.File)
+}
+
 // sortPrevious sorts the files that some source tree generated into old and kept.
-func (p *planner) sortPrevious(faulty map[string]bool) {
+func (p *planner) sortPrevious() {
 	for file, data := range p.previous {
-		// One that has not changed need not be parsed to know what it holds.
-		if f := p.fresh[file]; f != nil && bytes.Equal(f.Data, data) && p.mayChange(f, faulty) {
+		// A file that has not changed need not be parsed to know what it holds.
+		if f := p.fresh[file]; f != nil && bytes.Equal(f.Data, data) && p.mayChange(f) {
 			p.old[file] = f
 		} else {
 			p.differing = append(p.differing, file)
@@ -126,7 +139,7 @@ func (p *planner) sortPrevious(faulty map[string]bool) {
 	for _, f := range concurrency.Map(p.differing, p.previous.recognise) {
 		switch {
 		case f == nil:
-		case p.mayChange(f, faulty):
+		case p.mayChange(f):
 			p.old[f.Path] = f
 		default:
 			p.kept = append(p.kept, f)
@@ -135,20 +148,20 @@ func (p *planner) sortPrevious(faulty map[string]bool) {
 }
 
 // mayChange reports whether a previous file is this run's to change or delete.
-func (p *planner) mayChange(f *File, faulty map[string]bool) bool {
+func (p *planner) mayChange(f *File) bool {
 	switch u := p.units[f.Place.Config]; {
-	case f.header.Tree != p.scope.Tree:
+	case f.header.Tree != p.treeName:
 		return false
 	case layout.IsStandalone(f.Path):
-		return p.scope.holds(f.Place) && p.scope.Covers("", f.header.File) && !faulty[f.header.File]
+		return p.scope.holds(f.Place) && p.tree.Selects("", f.header.File) && !p.faulty[f.header.File]
 	case f.Place.Config == "": // a hand edit has broken it, so only its path tells whose it is
 		return p.fresh[f.Path] != nil
 	case !p.scope.holds(f.Place):
 		return false
 	case u != nil:
-		return u.Selected && !u.Has(api.Error)
+		return p.selects(u) && !u.Has(api.Error)
 	}
-	return p.scope.Covers(f.Place.Config, f.header.File) && !faulty[f.header.File]
+	return p.tree.Selects(f.Place.Config, f.header.File) && !p.faulty[f.header.File]
 }
 
 func (p *planner) refuse(config string, at api.Origin, format string, args ...any) {
@@ -166,7 +179,7 @@ func (p *planner) listChanges() {
 		switch {
 		case bytes.Equal(change.Old, change.New):
 		case path.Base(f.Path) == machineIndex:
-			// Ahead of the files that it vouches for.
+			// The index goes first, since only it shows that a JSON file beside it is generated.
 			p.Changes = slices.Insert(p.Changes, 0, change)
 		case strings.HasPrefix(f.Path, layout.Clusters+"/"):
 			clusters = append(clusters, change)

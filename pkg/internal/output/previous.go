@@ -19,11 +19,14 @@ import (
 // it. The content of a symbolic link or another special file is nil.
 type Previous map[string][]byte
 
-// Read loads the output whose root is fsys. It follows no link.
+// Read loads the output whose root is fsys, which need not exist yet. It follows no link.
 func Read(fsys fs.FS) (Previous, error) {
-	previous, kept := Previous{}, new(blocks)
+	if _, err := fs.Stat(fsys, "."); errors.Is(err, fs.ErrNotExist) {
+		return Previous{}, nil
+	}
+	previous := Previous{}
 	for level := []string{"."}; len(level) > 0; {
-		listings := concurrency.Map(level, func(folder string) listing { return list(fsys, folder, kept) })
+		listings := concurrency.Map(level, func(folder string) listing { return list(fsys, folder) })
 		level = nil
 		for _, l := range listings {
 			if l.err != nil {
@@ -45,9 +48,7 @@ type listing struct {
 	err            error
 }
 
-func list(fsys fs.FS, folder string, kept *blocks) (l listing) {
-	scratch := scratches.Get().(*[]byte)
-	defer scratches.Put(scratch)
+func list(fsys fs.FS, folder string) (l listing) {
 	entries, err := fs.ReadDir(fsys, folder)
 	for _, entry := range entries {
 		file := path.Join(folder, entry.Name())
@@ -59,18 +60,22 @@ func list(fsys fs.FS, folder string, kept *blocks) (l listing) {
 			l.folders = append(l.folders, file)
 			continue
 		case entry.Type().IsRegular():
-			data, errRead := files.ReadInto(*scratch, fsys, file)
+			data, errRead := files.Read(fsys, file)
 			if _, large := errors.AsType[files.TooLarge](errRead); large {
-				errRead = nil // it is someone else's, and only its presence matters
+				errRead = nil // the file is someone else's, and only its presence matters
 			}
-			*scratch, content, err = data, kept.bytes(node.UTF8(data)), errors.Join(err, errRead)
+			// The copy is never nil, which stands for a link, and has no spare room.
+			content = append([]byte{}, node.UTF8(data)...)
+			err = errors.Join(err, errRead)
 		}
-		l.files, l.contents = append(l.files, kept.string(file)), append(l.contents, content)
+		l.files = append(l.files, file)
+		l.contents = append(l.contents, content)
 	}
 	l.err = err
 	return l
 }
 
+// recognise returns the file at a path, or nil unless Keelson has generated it, from any source tree.
 func (p Previous) recognise(file string) *File {
 	if strings.HasPrefix(file, layout.Machines+"/") {
 		return p.machineFile(file)
@@ -95,7 +100,7 @@ func (p Previous) recognise(file string) *File {
 		return nil
 	}
 	if name := path.Base(file); name != layout.Placeholder {
-		f.slots = []string{name}
+		f.objectNames = []string{name}
 	}
 	return f
 }

@@ -11,24 +11,20 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Rendered is what remains of a unit once it is emitted.
+// Rendered is what remains of a unit once it is emitted: its files, its lock, and the outline of its config.
 type Rendered struct {
 	*krm.Unit
-	// Selected is false for a neighbour, which is rendered only to see what it shares.
-	Selected bool
-
-	files    []*File
-	withheld map[string]*krm.Object // by path
-	// shelf has the files of its objects from Shrink until they are planned.
-	shelf *shelf
-	// via says how versions got where they are, if not by promotion.
-	via map[[2]string]string // by environment and reference
+	files []*File
+	// withheld says, by path, why an object is not written. The objects have no nodes.
+	withheld map[string]*krm.Object
 }
 
-// Collect prints a unit's objects into files, and lets go of their nodes.
-func Collect(u *krm.Unit, selected bool) (*Rendered, error) {
-	r := &Rendered{Unit: u, Selected: selected}
+// Collect prints a unit's objects into files. It takes all YAML nodes out of the unit,
+// since a fleet's nodes need ten times the memory of its files.
+func Collect(u *krm.Unit) (*Rendered, error) {
+	r := &Rendered{Unit: u}
 	header := krmfile.Header{Tree: u.Shared.Platform.Name, File: u.Config.Origin.File}
+	// A file under clusters/ holds several Kustomizations, so it is printed once all are known.
 	clusters := map[string][]*yaml.Node{}
 	for _, o := range u.Objects {
 		if o.Withheld != "" {
@@ -47,7 +43,7 @@ func Collect(u *krm.Unit, selected bool) (*Rendered, error) {
 			continue
 		}
 		if name := path.Base(o.Path); name != layout.Placeholder {
-			f.slots = []string{name}
+			f.objectNames = []string{name}
 		}
 		if err := f.encode(o.Node); err != nil {
 			return nil, err
@@ -62,6 +58,10 @@ func Collect(u *krm.Unit, selected bool) (*Rendered, error) {
 			}
 		}
 	}
-	u.Objects, r.via = nil, vias(u.Lock)
+	u.Objects, u.Config = nil, u.Config.Outline()
+	if u.Lock != nil {
+		u.Lock = new(*u.Lock)
+		u.Lock.Origin = u.Lock.Origin.Detached()
+	}
 	return r, r.collectMachines(header)
 }

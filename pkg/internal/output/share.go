@@ -19,7 +19,7 @@ func (p *planner) share() error {
 	p.holders = make(map[slot][]*File, len(p.Files))
 	rendered := map[string]bool{}
 	for _, f := range slices.Concat(p.Files, p.neighbours, p.kept) {
-		for _, name := range f.slots {
+		for _, name := range f.objectNames {
 			held := slot{f.Place.Account, name}
 			if others := p.holders[held]; len(others) > 0 {
 				others[0].hasCopies, f.hasCopies = true, true
@@ -30,14 +30,14 @@ func (p *planner) share() error {
 	for _, f := range p.neighbours {
 		rendered[f.Path] = true
 	}
-	// A neighbour's fresh render says more than its last output, or two
-	// configs could never change a shared object one run after the other.
-	outdated := func(f *File) bool { return f.unit == nil && rendered[f.Path] && f.header.Tree == p.scope.Tree }
+	// A neighbour's fresh render counts in place of its previous output. Otherwise
+	// two configs could never change a shared object one run after the other.
+	outdated := func(f *File) bool { return f.unit == nil && rendered[f.Path] && f.header.Tree == p.treeName }
 	for _, f := range p.Files {
 		if !f.hasCopies {
 			continue
 		}
-		for _, name := range f.slots {
+		for _, name := range f.objectNames {
 			copies := p.holders[slot{f.Place.Account, name}]
 			if err := p.shareOne(f, name, slices.DeleteFunc(slices.Clone(copies), outdated)); err != nil {
 				return err
@@ -48,6 +48,7 @@ func (p *planner) share() error {
 	return nil
 }
 
+// shareOne compares one object of a fresh file with its copies in the same account.
 func (p *planner) shareOne(f *File, name string, copies []*File) error {
 	var object *yaml.Node
 	shared := false
@@ -56,20 +57,20 @@ func (p *planner) shareOne(f *File, name string, copies []*File) error {
 		if other == f || other.Path == f.Path && (other.unit == nil || bytes.Equal(other.Data, f.Data)) {
 			continue
 		}
-		// The copy for an environment's own preDeploy has the mark, and deploy,
-		// which is applied after it, is left to prune the object.
+		// The copy for an environment's own preDeploy is marked not to be pruned already.
+		// The copy in deploy stays unmarked, so that Flux can prune the object in the end.
 		if other.Place.Stage == krm.Prepare && f.Place.Stage == krm.Deploy && layout.ClusterFile(other.Place) == layout.ClusterFile(f.Place) {
 			continue
 		}
 		if object == nil {
 			object = f.object(name)
 		}
-		theirs := other.object(name)
-		if theirs == nil || kube.Identify(theirs) != kube.Identify(object) && other.Path != f.Path {
+		otherObject := other.object(name)
+		if otherObject == nil || kube.Identify(otherObject) != kube.Identify(object) && other.Path != f.Path {
 			continue
 		}
 		exclusive := cmp.Or(f.exclusive, other.exclusive)
-		agree := essence(object) == essence(theirs)
+		agree := hashWithoutOwner(object) == hashWithoutOwner(otherObject)
 		switch isNewcomer := other.unit != nil && p.previous[other.Path] == nil; {
 		case agree && other.Path == f.Path && f.IsObject():
 		case agree && exclusive == "":
@@ -82,7 +83,7 @@ func (p *planner) shareOne(f *File, name string, copies []*File) error {
 				cmp.Or(exclusive, "give one another name or namespace, or make the two the same"))
 		}
 	}
-	// The mark would break sops' integrity check, so guardObject stands in for it.
+	// In some encrypted objects the mark would break sops' integrity check. guardObject protects those instead.
 	if !shared || kube.FullyCoveredByMAC(object) {
 		return nil
 	}
@@ -97,8 +98,8 @@ func forAccount(account string) string {
 	return " for the account " + account
 }
 
-// essence hashes an object without what Keelson adds for its owner.
-func essence(object *yaml.Node) string {
+// hashWithoutOwner hashes an object without the marks that differ between the configs that share it.
+func hashWithoutOwner(object *yaml.Node) string {
 	object = node.Copy(object)
 	kube.DeleteMetadata(object, "annotations", kube.AnnotationGeneratedBy, kube.AnnotationPrune)
 	kube.DeleteMetadata(object, "labels", kube.LabelName)

@@ -36,7 +36,7 @@ func (p *Plan) Write(folder string) error {
 // Objects returns the files of the environments' objects, with one copy of
 // those that an environment has several times in an account.
 func (p *Plan) Objects() []*File {
-	var files []*File
+	var objects []*File
 	type placed struct {
 		environment string
 		slot
@@ -47,12 +47,13 @@ func (p *Plan) Objects() []*File {
 			continue
 		}
 		if !f.hasCopies {
-			files = append(files, f)
-		} else if key := (placed{f.Place.Environment, slot{f.Place.Account, f.slots[0]}}); !seen[key] {
-			seen[key], files = true, append(files, f)
+			objects = append(objects, f)
+		} else if key := (placed{f.Place.Environment, slot{f.Place.Account, f.objectNames[0]}}); !seen[key] {
+			seen[key] = true
+			objects = append(objects, f)
 		}
 	}
-	return files
+	return objects
 }
 
 // Print writes the Objects as one YAML stream.

@@ -15,7 +15,7 @@ func IsDefinition(n *yaml.Node) bool {
 }
 
 // definitions returns the CRDs that a document is, or that a config has inline.
-// One that cannot be read is for whoever deploys it to report.
+// A CRD that cannot be read is left out; the config that deploys it reports the fault.
 func definitions(d Document) []*yaml.Node {
 	var found []*yaml.Node
 	add := func(n *yaml.Node) {
@@ -27,11 +27,11 @@ func definitions(d Document) []*yaml.Node {
 		}
 	}
 	add(d.Root)
-	lists := []*yaml.Node{d.Root}
+	config := d.Root
 	if d.kind() == api.KindConfig {
-		lists[0] = node.Get(d.Root, "spec")
+		config = node.Get(d.Root, "spec")
 	}
-	for _, holder := range append(lists, node.Items(node.Get(lists[0], "environments"))...) {
+	for _, holder := range append([]*yaml.Node{config}, node.Items(node.Get(config, "environments"))...) {
 		for _, resource := range node.Items(node.Get(holder, "resources")) {
 			add(node.Get(resource, "spec", "template"))
 		}

@@ -1,14 +1,12 @@
 package source
 
 import (
-	"path"
-	"slices"
-	"strings"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
+	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 )
 
 // Document is a YAML document in one of our formats.
@@ -16,37 +14,58 @@ type Document struct {
 	File string
 	Root *yaml.Node
 
-	// In place of Root, for a file that could not be parsed.
-	fault         *node.Error
+	// fault stands in place of Root for a file that could not be parsed.
+	fault *node.Error
+	// faultIsShared is set if that file seems to hold the Platform or a credential, so that it stops every config.
 	faultIsShared bool
 }
 
 func (d Document) kind() string { return node.Text(d.Root, "kind") }
 
-// shared reports whether every config depends on the document.
-func (d Document) shared() bool {
+// isShared reports whether every config depends on the document.
+func (d Document) isShared() bool {
 	return d.faultIsShared || d.kind() == api.KindPlatform || d.kind() == api.KindSealedCredential
 }
 
-// isBareConfig tells a Keel config, even one with a slip in a key, from other
-// YAML such as Helm values.
-func isBareConfig(file string, root *yaml.Node, expected bool) bool {
-	if !node.IsMap(root) || node.Get(root, "kind") != nil {
-		return false
+// parsed is a document with what parsing has made of it.
+type parsed struct {
+	Document
+	// value is a config, lock, Platform or credential. It is nil for any other kind.
+	value    any
+	findings api.Findings
+}
+
+func parse(d Document, files api.Files) parsed {
+	p := parsed{Document: d}
+	if d.fault != nil {
+		p.findings.Errorf(api.Origin{File: d.File, Line: d.fault.Line}, "%s", d.fault.Message)
+		return p
 	}
-	some := func(list string, match func(entry *yaml.Node) bool) bool {
-		return slices.ContainsFunc(node.Items(node.Get(root, list)), match)
+	at := api.Origin{File: d.File, Line: d.Root.Line}
+	switch apiVersion := node.Text(d.Root, "apiVersion"); {
+	case !krmfile.IsOurs(d.Root):
+		p.value = api.ParseConfig(d.File, d.Root, files, &p.findings)
+	case apiVersion != api.APIVersion:
+		p.findings.Errorf(at.At("apiVersion"), "unknown apiVersion %q; write %s, or upgrade keelson", apiVersion, api.APIVersion)
+	case d.kind() == api.KindConfig:
+		p.value = api.ParseConfig(d.File, d.Root, files, &p.findings)
+	case d.kind() == api.KindLock:
+		p.value = api.ParseLock(d.File, d.Root, &p.findings)
+	case d.kind() == api.KindPlatform:
+		p.value = api.ParsePlatform(d.File, d.Root, &p.findings)
+	case d.kind() == api.KindSealedCredential:
+		p.value = api.ParseSealedCredential(d.File, d.Root, &p.findings)
+	case d.kind() == api.KindPlugin:
+		if name := node.Text(d.Root, "metadata", "name"); d.File != api.PluginFile(name) {
+			p.findings.Errorf(at, "a Plugin is only found as %s; move it there", api.PluginFile(name))
+		}
+	case d.kind() == api.KindRender:
+		api.ParseRender(d.File, d.Root, &p.findings)
+	case d.kind() == "Request" || d.kind() == "Withheld":
+		p.findings.Errorf(api.Origin{File: d.File}, "a kpt pipeline without emit left this file; end the pipeline with emit, and delete the file")
+	default:
+		kinds := []string{api.KindConfig, api.KindLock, api.KindPlatform, api.KindSealedCredential, api.KindPlugin, api.KindRender}
+		p.findings.Errorf(at.At("kind"), "unknown kind %q; %s", d.kind(), names.Suggest(d.kind(), kinds))
 	}
-	hasAny := node.Get(root, "application") != nil || node.Get(root, "environments") != nil || node.Get(root, "artifacts") != nil
-	stem := strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file)))
-	if hasAny && (expected || stem == "delivery" || stem == "spinnaker") {
-		return true
-	}
-	hasKeelEnvironment := some("environments", func(e *yaml.Node) bool {
-		return node.IsMap(node.Get(e, "locations")) || node.IsSeq(node.Get(e, "constraints")) || node.IsSeq(node.Get(e, "verifyWith")) ||
-			slices.ContainsFunc(node.Items(node.Get(e, "resources")), func(r *yaml.Node) bool { return strings.Contains(node.Text(r, "kind"), "@v") })
-	})
-	return hasKeelEnvironment ||
-		some("artifacts", func(a *yaml.Node) bool { return node.Get(a, "tagVersionStrategy") != nil }) ||
-		node.Text(root, "application") != "" && some("environments", func(e *yaml.Node) bool { return e.Kind != yaml.ScalarNode })
+	return p
 }

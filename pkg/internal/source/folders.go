@@ -25,27 +25,27 @@ func (t folders) walk(top string, findings *api.Findings, visit func(file string
 }
 
 // sources returns, sorted, the files that may hold something of ours, and the Kptfiles.
-func (t folders) sources(selection krmfile.Selection, findings *api.Findings) (files, kptfiles []string) {
+func (t folders) sources(selection krmfile.Selection, findings *api.Findings) (paths, kptfiles []string) {
 	if info, err := fs.Stat(t.fsys, selection.Path); err == nil && !info.IsDir() {
-		files = append(files, selection.Path) // named, so read whatever it is called
+		paths = append(paths, selection.Path) // a file that the user has named is read whatever its extension
 	}
 	t.walk(".", findings, func(file string, entry fs.DirEntry) bool {
 		if !entry.IsDir() && krmfile.HasExtension(file, ".yaml", ".yml", ".json") {
-			files = append(files, file)
+			paths = append(paths, file)
 		}
 		if !entry.IsDir() && entry.Name() == "Kptfile" {
 			kptfiles = append(kptfiles, file)
 		}
 		return file == "." || !selection.SingleFile
 	})
-	slices.Sort(files)
-	return slices.Compact(files), kptfiles
+	slices.Sort(paths)
+	return slices.Compact(paths), kptfiles
 }
 
-// manifests is the tree's api.Files.
+// manifests is the tree's api.Files: it returns the documents of a package, or of a plugin.
 func (t folders) manifests(top string, at api.Origin, findings *api.Findings) []api.Manifest {
 	if name := pluginAt(top); name != "" {
-		return ReadPlugin(t.fsys, name, findings)
+		return readPlugin(t.fsys, name, findings)
 	}
 	if _, err := fs.Stat(t.fsys, top); err != nil {
 		findings.Errorf(at, "%v; give a path from this file that stays inside the source tree", err)
@@ -66,7 +66,7 @@ func (t folders) manifests(top string, at api.Origin, findings *api.Findings) []
 	})
 	slices.Sort(paths)
 	var manifests []api.Manifest
-	var meter node.AliasMeter // one for all the files, each of which may be within the limits
+	var meter node.AliasMeter // the limits are on the package as a whole
 	for _, file := range paths {
 		data, err := files.Read(t.fsys, file)
 		if err != nil {

@@ -22,9 +22,9 @@ func pluginAt(file string) string {
 	return ""
 }
 
-// ReadPlugin returns a plugin's folder as one Plugin object. It has none if the
+// readPlugin returns a plugin's folder as one Plugin object, or nothing if the
 // tree has no such plugin.
-func ReadPlugin(fsys fs.FS, name string, findings *api.Findings) []api.Manifest {
+func readPlugin(fsys fs.FS, name string, findings *api.Findings) []api.Manifest {
 	file := api.PluginFile(name)
 	data, err := files.Read(fsys, file)
 	if err != nil {
@@ -41,7 +41,8 @@ func ReadPlugin(fsys fs.FS, name string, findings *api.Findings) []api.Manifest 
 	return []api.Manifest{{Origin: api.Origin{File: file}, Node: p.Node()}}
 }
 
-// warnOfStaleCopies is for promoteConfig, under which only the packed copy is ever read.
+// warnOfStaleCopies reports files that differ from their copies in a packed plugin.
+// Under promoteConfig only the packed copy is ever read.
 func warnOfStaleCopies(fsys fs.FS, file string, packed *yaml.Node, findings *api.Findings) {
 	for within, text := range node.Fields(node.Get(packed, "spec", "files")) {
 		original := path.Join(path.Dir(file), within.Value)
@@ -62,7 +63,7 @@ func withBuiltIns(files api.Files) api.Files {
 		if name == "" || len(manifests) > 0 || len(*findings) > before {
 			return manifests
 		}
-		if manifests = ReadPlugin(builtin.FS, name, findings); len(manifests) == 0 {
+		if manifests = readPlugin(builtin.FS, name, findings); len(manifests) == 0 {
 			findings.Errorf(at, "the source tree has no %s, and no plugin of that name is built in; %s", file, names.Suggest(name, builtin.Names()))
 		}
 		return manifests

@@ -11,8 +11,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// fitLock makes a unit's config and lock agree on what they speak of.
-func fitLock(u *krm.Unit) {
+// FitToLock prepares a unit that has just been given its lock. The lock's state follows
+// renamed artifacts, and the config gets the snapshots and previews that the lock has.
+func FitToLock(u *krm.Unit) {
 	if u.Lock != nil && !u.Has(api.Error) {
 		followRenames(u)
 		u.Config = u.Config.At(u.Lock, &u.Findings)
@@ -21,24 +22,27 @@ func fitLock(u *krm.Unit) {
 
 // followRenames hands an artifact's state to its new reference. In Keel's usual
 // form the reference is the image's name, so moving the image changes both. Only
-// a repository of the same last name counts: another could be other software.
+// a repository whose path ends in the same name counts: another could be other software.
 func followRenames(u *krm.Unit) {
-	lastName := func(repository string) string {
+	typeAndName := func(repository string) string {
 		if at, ok := chart.Parse(repository); ok {
 			return api.Helm + " " + at.Name
 		}
-		kind := map[bool]string{true: api.Git, false: api.Docker}[strings.Contains(repository, "://")]
+		kind := api.Docker
+		if strings.Contains(repository, "://") {
+			kind = api.Git
+		}
 		return kind + " " + strings.TrimSuffix(path.Base(repository), ".git")
 	}
 	gone, added := map[string][]string{}, map[string][]string{}
 	for reference, a := range u.Lock.Artifacts {
 		if u.Config.Artifact(reference) == nil && a.Repository != api.ConfigArtifact {
-			gone[lastName(a.Repository)] = append(gone[lastName(a.Repository)], reference)
+			gone[typeAndName(a.Repository)] = append(gone[typeAndName(a.Repository)], reference)
 		}
 	}
 	for _, a := range u.Config.Artifacts {
 		if repository, err := u.Shared.Platform.Repository(a); err == nil && u.Lock.Artifacts[a.Reference] == nil {
-			added[lastName(repository)] = append(added[lastName(repository)], a.Reference)
+			added[typeAndName(repository)] = append(added[typeAndName(repository)], a.Reference)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(gone)) {

@@ -9,8 +9,8 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Standalone is the objects of one file that a function expands, and that no
-// config deploys. Its Unit has no Config.
+// Standalone holds the objects of one file that no config deploys, and that a function
+// expands all the same, such as a FIAAS Application. Its Unit has no Config.
 type Standalone struct {
 	Function, File string
 	Unit           *krm.Unit
@@ -33,24 +33,33 @@ func DeployedFiles(c *api.DeliveryConfig) []string {
 	return files
 }
 
-// addStandalone keeps the documents that are in no config's package.
-func (t *Tree) addStandalone(documents []Document, claimed map[string]bool) {
-	units := map[[2]string]*krm.Unit{}
+// groupStandalone makes units of the documents that are in no config's package.
+func groupStandalone(shared *krm.Shared, documents []Document, summaries []*summary) []Standalone {
+	deployed := map[string]bool{}
+	for _, s := range summaries {
+		for _, file := range s.deployedFiles {
+			deployed[file] = true
+		}
+	}
+	type key struct{ function, path string }
+	units := map[key]*krm.Unit{}
+	var all []Standalone
 	for _, d := range documents {
-		if claimed[d.File] || strings.HasPrefix(d.File, "plugins/") {
+		if deployed[d.File] || strings.HasPrefix(d.File, "plugins/") {
 			continue
 		}
-		key := [2]string{kube.FunctionFor(d.Root), d.File}
-		if key[0] == "identity" {
-			key[1] = path.Dir(d.File) // its two kinds usually have a file each
+		group := key{kube.FunctionFor(d.Root), d.File}
+		if group.function == "identity" {
+			group.path = path.Dir(d.File) // its two kinds usually have a file each
 		}
-		if units[key] == nil {
-			units[key] = &krm.Unit{Shared: t.Shared}
-			t.Standalone = append(t.Standalone, Standalone{key[0], d.File, units[key]})
+		if units[group] == nil {
+			units[group] = &krm.Unit{Shared: shared}
+			all = append(all, Standalone{group.function, d.File, units[group]})
 		}
-		u := units[key]
+		u := units[group]
 		if m, ok := api.ParseManifest(d.File, d.Root, &u.Findings); ok {
 			u.Objects = append(u.Objects, &krm.Object{Node: m.Node, Origin: m.Origin})
 		}
 	}
+	return all
 }

@@ -16,30 +16,56 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
+	"github.com/keelson-fn/keelson/pkg/internal/output"
 	"github.com/keelson-fn/keelson/pkg/internal/report"
 )
 
-// Message is one line for one channel. Without a channel it goes to the webhook's own.
-type Message struct {
+// Webhook collects messages, and sends them once git has what they tell of.
+type Webhook struct {
+	// URL is a secret.
+	URL    string
+	queued []message
+}
+
+// Queue adds the messages for some events of a config.
+func (w *Webhook) Queue(config *api.DeliveryConfig, events ...event.Event) {
+	for _, e := range events {
+		w.queued = append(w.queued, messagesFor(config, e)...)
+	}
+}
+
+// QueueMoves adds the messages for the moves of a plan, config by config.
+func (w *Webhook) QueueMoves(plan *output.Plan) {
+	moves := map[string][]event.Event{}
+	for _, move := range plan.Moves {
+		moves[move.Config] = append(moves[move.Config], move)
+	}
+	for _, u := range plan.Units {
+		w.Queue(u.Config, moves[u.Config.Name]...)
+	}
+}
+
+// message is one line for one channel. Without a channel it goes to the webhook's own.
+type message struct {
 	Channel string `json:"channel,omitempty"`
 	Text    string `json:"text"`
 }
 
-// Messages returns one message for each channel that should hear of an event in one of the config's environments.
-func Messages(config *api.DeliveryConfig, e event.Event) []Message {
+// messagesFor returns one message for each channel that should hear of an event in one of the config's environments.
+func messagesFor(config *api.DeliveryConfig, e event.Event) []message {
 	// Slack reads <…> as a mention or a link.
-	text := slackEscapes.Replace(escape.OneLine(report.Event(e)))
+	text := slackEscapes.Replace(escape.OneLine(report.Events{}.Line(e)))
 	channels := slices.DeleteFunc(slices.Clone(config.Environment(e.About().Environment).Notifications), func(n *api.Notification) bool {
 		return n.Type != api.Slack
 	})
 	if len(channels) == 0 {
-		return []Message{{Text: text}}
+		return []message{{Text: text}}
 	}
-	var messages []Message
+	var messages []message
 	for _, channel := range channels {
-		message := Message{Channel: channel.Address, Text: text}
-		if !mutes(channel.Frequency, e) && !slices.Contains(messages, message) {
-			messages = append(messages, message)
+		m := message{Channel: channel.Address, Text: text}
+		if !mutes(channel.Frequency, e) && !slices.Contains(messages, m) {
+			messages = append(messages, m)
 		}
 	}
 	return messages
@@ -59,20 +85,21 @@ func mutes(frequency string, e event.Event) bool {
 	return false
 }
 
-// Send posts one request per channel. It does not try again, which could say
-// things twice, and no error holds the URL, which is a secret.
-func Send(ctx context.Context, webhook string, messages []Message) error {
-	var joined []Message
-	for _, m := range messages {
-		if i := slices.IndexFunc(joined, func(j Message) bool { return j.Channel == m.Channel }); i >= 0 {
+// Send posts what is queued, in one request per channel. It does not try again,
+// which could say things twice. No error holds the URL.
+func (w *Webhook) Send(ctx context.Context) error {
+	var joined []message
+	for _, m := range w.queued {
+		if i := slices.IndexFunc(joined, func(j message) bool { return j.Channel == m.Channel }); i >= 0 {
 			joined[i].Text += "\n" + m.Text
 		} else {
 			joined = append(joined, m)
 		}
 	}
+	w.queued = nil
 	var failure error
 	for _, m := range joined {
-		err := post(ctx, webhook, m)
+		err := post(ctx, w.URL, m)
 		if withURL, ok := errors.AsType[*url.Error](err); ok {
 			err = withURL.Err
 		}
@@ -81,7 +108,7 @@ func Send(ctx context.Context, webhook string, messages []Message) error {
 	return failure
 }
 
-func post(ctx context.Context, webhook string, m Message) error {
+func post(ctx context.Context, webhook string, m message) error {
 	// What is already in git should be said, even if the run is being stopped.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()

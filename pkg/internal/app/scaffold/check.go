@@ -21,18 +21,18 @@ func (p *Plan) Check(ctx context.Context, render engine.Render) error {
 			files[filepath.ToSlash(name)] = &fstest.MapFile{Data: f.Data}
 		}
 	}
-	render.Tree = source.Read(files, krmfile.Everything, source.Options{})
+	tree := source.Read(files, krmfile.Everything)
 	if p.tree.platform != nil {
-		render.Tree.Shared.Platform = p.tree.platform
+		tree.Shared.Platform = p.tree.platform
 	}
 	// Objects are checked while they wait for a first version, so no registry is needed.
-	for _, u := range render.Tree.Units {
+	for _, u := range tree.Units() {
 		u.Lock = &api.DeliveryLock{Name: u.Config.Name, Artifacts: map[string]*api.ArtifactLock{}}
 		for _, a := range u.Config.Artifacts {
 			u.Lock.Artifacts[a.Reference] = &api.ArtifactLock{Repository: image{repository: a.Name}.in(p.tree.registry())}
 		}
 	}
-	result, err := render.Run(ctx)
+	result, err := render.Run(ctx, tree)
 	if err != nil {
 		return err
 	}

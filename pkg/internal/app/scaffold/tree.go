@@ -47,11 +47,11 @@ func findTree(folder string) *tree {
 		t.root = filepath.Dir(t.kptfile)
 	}
 	t.root, t.inGit = cmp.Or(t.root, folder), inGit
-	read := source.Read(os.DirFS(t.root), krmfile.Everything, source.Options{})
+	read := source.Read(os.DirFS(t.root), krmfile.Everything)
 	if read.Shared.Platform.Origin.File != "" {
 		t.platform = read.Shared.Platform
 	}
-	for _, u := range read.Units {
+	for _, u := range read.Units() {
 		if u.Config.Name != "" {
 			t.configs = append(t.configs, u.Config.Name)
 		}

@@ -1,9 +1,8 @@
-// Package files reads what users supply, and refuses what is too large before
-// it is all in memory.
+// Package files reads what users supply, up to a limit, and writes files so that
+// a crash or a full disk leaves the old content or the new, and never a part.
 package files
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
@@ -21,15 +20,12 @@ type TooLarge int
 func (e TooLarge) Error() string { return fmt.Sprintf("it is larger than the limit of %d MiB", int(e)) }
 
 // Read is fs.ReadFile, up to MaxFileMiB.
-func Read(fsys fs.FS, name string) ([]byte, error) { return ReadInto(nil, fsys, name) }
-
-// ReadInto is Read that overwrites room, if that is large enough.
-func ReadInto(room []byte, fsys fs.FS, name string) ([]byte, error) {
+func Read(fsys fs.FS, name string) ([]byte, error) {
 	file, err := fsys.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	return readAndClose(room, file, name)
+	return readAndClose(file, name)
 }
 
 // ReadPath is os.ReadFile, up to MaxFileMiB.
@@ -38,28 +34,27 @@ func ReadPath(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readAndClose(nil, file, name)
+	return readAndClose(file, name)
 }
 
-func readAndClose(room []byte, file fs.File, name string) ([]byte, error) {
+func readAndClose(file fs.File, name string) ([]byte, error) {
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
 	const limit = MaxFileMiB << 20
-	data := bytes.NewBuffer(room[:0])
+	var data []byte
 	if info.Size() <= limit {
-		data.Grow(int(info.Size()) + bytes.MinRead)
-		// A pipe tells no size.
-		if _, err := data.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
+		// The reader has a limit of its own, since a pipe tells no size.
+		if data, err = io.ReadAll(io.LimitReader(file, limit+1)); err != nil {
 			return nil, err
 		}
 	}
-	if info.Size() > limit || data.Len() > limit {
+	if info.Size() > limit || len(data) > limit {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: TooLarge(MaxFileMiB)}
 	}
-	return data.Bytes(), nil
+	return data, nil
 }
 
 // ReadAll is io.ReadAll, up to a limit.

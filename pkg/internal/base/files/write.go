@@ -1,5 +1,3 @@
-// Package files writes files so that a crash or a full disk leaves the old
-// content or the new, and never a part.
 package files
 
 import (
@@ -50,4 +48,11 @@ func WriteAtomically(root *os.Root, file string, data []byte, durable bool) erro
 		_ = root.Remove(temp) // the first error is the one to report
 	}
 	return err
+}
+
+// Writer changes the files below a folder, such as a source tree on disk.
+type Writer interface {
+	Write(file string, data []byte) error
+	// Remove deletes a file, or a folder if that is empty.
+	Remove(file string) error
 }

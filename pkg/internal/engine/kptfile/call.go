@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/fn/runtime/exec"
 	"sigs.k8s.io/kustomize/kyaml/fn/runtime/runtimeutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -21,13 +19,13 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/engine/resourcelist"
 )
 
-// onPackage runs a step on a ResourceList.
-func (r run) onPackage(ctx context.Context, s step, work *engine.Work) error {
-	entries := list(work)
+// runOnPackage runs a step on the whole package as a ResourceList, and takes its changes into the work.
+func (r Runner) runOnPackage(ctx context.Context, s step, work *engine.Work) error {
+	entries := listPackage(work)
 	var input []*yaml.RNode
 	var output []resourcelist.Item
 	for _, e := range entries {
-		if s.Takes(e.Root) {
+		if s.takes(e.Root) {
 			input = append(input, yaml.NewRNode(node.Copy(e.Root)))
 		} else {
 			output = append(output, e.Item)
@@ -38,47 +36,45 @@ func (r run) onPackage(ctx context.Context, s step, work *engine.Work) error {
 		return err
 	}
 	for _, result := range results {
-		output = append(output, resourcelist.Of(result.YNode()))
+		output = append(output, resourcelist.ItemOf(result.YNode()))
 	}
-	merger{step: s, work: work}.merge(entries, output)
-	return nil
+	return merger{step: s, work: work}.merge(ctx, entries, output)
 }
 
-func (r run) call(ctx context.Context, s step, input []*yaml.RNode, findings *api.Findings) ([]*yaml.RNode, error) {
+// call hands some items to a step, and returns what it prints.
+func (r Runner) call(ctx context.Context, s step, input []*yaml.RNode, findings *api.Findings) ([]*yaml.RNode, error) {
 	filter := runtimeutil.FunctionFilter{GlobalScope: true}
 	if s.Config != nil {
 		filter.FunctionConfig = yaml.NewRNode(node.Copy(s.Config))
 	}
-	var said bytes.Buffer
+	var stderr bytes.Buffer
 	code := exit.Done
 	filter.Run = func(in io.Reader, out io.Writer) error {
-		if s.own == "" {
-			folder, err := filepath.Abs(r.Folder)
-			if err != nil {
-				return err
-			}
-			return (&exec.Filter{Path: s.command[0], Args: s.command[1:], WorkingDir: folder}).Run(in, out)
+		if s.name == "" {
+			return runProgram(ctx, s.command, r.Folder, in, out)
 		}
-		if code = s.function.Serve(ctx, in, out, &said); code != exit.Done {
+		if code = s.function.Serve(ctx, in, out, &stderr); code != exit.Done {
 			return errors.New("see its findings")
 		}
 		return nil
 	}
 	output, err := filter.Filter(input)
-	report(s, filter.Results, findings)
+	reportResults(s, filter.Results, findings)
 	switch {
 	case code == exit.Outside:
-		return nil, exit.MarkOutside(fmt.Errorf("%s: %s", s, strings.TrimSpace(said.String())))
+		return nil, exit.MarkOutside(fmt.Errorf("%s: %s", s, strings.TrimSpace(stderr.String())))
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("stopped while %s ran: %w", s, ctx.Err())
 	case err != nil:
 		findings.Errorf(s.Origin, "%s has failed: %v", s, err)
-	case len(output) == 0 && len(input) > 0 && !s.Validator && !s.IsNarrowed():
+	case len(output) == 0 && len(input) > 0 && !s.Validator && !s.isNarrowed():
 		findings.Errorf(s.Origin, "%s has returned no item, not even the Kptfile; a function must print the ResourceList that it reads", s)
 	}
-	return output, ctx.Err()
+	return output, nil
 }
 
-// report turns a function's results into findings. Unlike under kpt, an error stops the run whatever the exit code.
-func report(s step, results *yaml.RNode, findings *api.Findings) {
+// reportResults turns a function's results into findings. Unlike under kpt, an error stops the run whatever the exit code.
+func reportResults(s step, results *yaml.RNode, findings *api.Findings) {
 	if results == nil {
 		return
 	}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
-	"github.com/keelson-fn/keelson/pkg/krm/host"
 )
 
 const (
@@ -28,53 +27,56 @@ const (
 
 // step is a step of the pipeline, with what runs it.
 type step struct {
-	*Step
-	// own is the name of one of Keelson's functions, or "" for someone else's.
-	own      string
-	function host.Function
-	command  []string
+	*entry
+	// name and function are set for one of Keelson's own functions.
+	name     string
+	function Function
+	// command is the command line of an exec step.
+	command []string
 }
 
 func (s step) String() string { return s.Exec + s.Image }
 
-// identify reports a step that the command cannot, or may not, run.
-func (f Follower) identify(written *Step, findings *api.Findings) step {
-	s, now := step{Step: written}, f.Now()
+// identify finds out what runs an entry. It reports an entry that the command cannot, or may not, run.
+func (r Runner) identify(written *entry, findings *api.Findings) step {
+	s, now := step{entry: written}, time.Now()
 	if s.Image != "" {
 		repository, _, _ := strings.Cut(s.Image, "@")
 		if path.Base(path.Dir(repository)) != imageFolder {
 			findings.Errorf(s.Origin, "%s is not one of Keelson's functions, and the command runs no containers; run kpt fn render, or name the function by exec", s)
 			return s
 		}
-		s.own, _, _ = strings.Cut(path.Base(repository), ":")
+		s.name, _, _ = strings.Cut(path.Base(repository), ":")
 	} else {
 		var err error
 		if s.command, err = shlex.Split(s.Exec); err != nil || len(s.command) == 0 {
 			findings.Errorf(s.Origin.At("exec"), "this is no command line; close its quotes")
 			return s
 		}
-		s.command[0] = f.locate(s.command[0])
-		if s.own, now = ownFunction(s.command, now); s.own == "" {
-			if !f.AllowExec {
+		s.command[0] = r.locate(s.command[0])
+		s.name, now = ownFunction(s.command, now)
+		if s.name == "" {
+			if !r.AllowExec {
 				findings.Errorf(s.Origin, "%s is not one of Keelson's functions, and no step is skipped; pass --allow-exec to run that program, or run kpt fn render --allow-exec", s)
 			}
 			return s
 		}
 	}
-	functions := f.Functions(now)
+	functions := r.Functions(now)
 	var known bool
-	if s.function, known = functions[s.own]; !known {
-		findings.Errorf(s.Origin, "there is no function %q; %s", s.own, names.Suggest(s.own, slices.Sorted(maps.Keys(functions))))
+	if s.function, known = functions[s.name]; !known {
+		findings.Errorf(s.Origin, "there is no function %q; %s", s.name, names.Suggest(s.name, slices.Sorted(maps.Keys(functions))))
 	}
 	return s
 }
 
-// locate finds a relative path as kpt would, run in the source tree's root or else here.
-func (f Follower) locate(program string) string {
+// locate finds a program's relative path. kpt starts from the folder that it is run in,
+// which is usually the source tree's root, so that is tried before the working directory.
+func (r Runner) locate(program string) string {
 	if filepath.Base(program) == program || filepath.IsAbs(program) {
 		return program
 	}
-	inTree := filepath.Join(f.Folder, program)
+	inTree := filepath.Join(r.Folder, program)
 	if _, err := os.Stat(inTree); err == nil {
 		program = inTree
 	}
@@ -84,7 +86,7 @@ func (f Follower) locate(program string) string {
 	return program
 }
 
-// ownFunction returns the function of ours that a command line runs, and as of when.
+// ownFunction returns which of Keelson's functions a command line runs, or "", and the time that its --now gives.
 func ownFunction(command []string, now time.Time) (string, time.Time) {
 	program, args := strings.TrimSuffix(filepath.Base(command[0]), ".exe"), command[1:]
 	if program != "keelson" {

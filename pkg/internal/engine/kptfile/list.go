@@ -1,6 +1,7 @@
 package kptfile
 
 import (
+	"context"
 	"io/fs"
 	"slices"
 
@@ -17,28 +18,29 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// entry is an item of the package, with what it stands for.
-type entry struct {
+// listed is an item of the package, with what it stands for in the work.
+type listed struct {
 	resourcelist.Item
-	// unit is nil for a source file's document. With it, object is nil for its lock.
-	unit   *krm.Unit
+	// unit is nil for a document of a source file.
+	unit *krm.Unit
+	// object is nil for such a document, and for the unit's lock.
 	object *krm.Object
 }
 
-// list returns the package as kpt would have it by now, less any earlier output.
-func list(work *engine.Work) []entry {
+// listPackage returns the package as kpt would have it at this step, without the previous output.
+func listPackage(work *engine.Work) []listed {
 	entries := sourceEntries(work)
 	indexes := map[string]int{}
 	add := func(u *krm.Unit, o *krm.Object, root *yaml.Node, file string) {
-		entries = append(entries, entry{resourcelist.Placed(root, file, indexes[file]), u, o})
+		entries = append(entries, listed{resourcelist.Placed(root, file, indexes[file]), u, o})
 		indexes[file]++
 	}
-	for _, u := range work.All() {
+	for _, u := range work.AllUnits() {
 		if u.Has(api.Error) {
-			continue // it is not written, and must not keep the others from that
+			continue // its objects will not be written, so they must not make the step fail for the other units
 		}
 		if u.Lock != nil {
-			root, err := u.Lock.Node() // as it is now, which no file need be
+			root, err := u.Lock.Node() // the lock may have changed since its file was read
 			if err != nil {
 				work.Findings.Errorf(u.Lock.Origin, "%v", err)
 				continue
@@ -53,7 +55,8 @@ func list(work *engine.Work) []entry {
 				inFlight := *o
 				inFlight.Node = node.Copy(o.Node)
 				packed, err := resourcelist.Pack(&inFlight, i)
-				if entries = append(entries, entry{packed, u, o}); err != nil {
+				entries = append(entries, listed{packed, u, o})
+				if err != nil {
 					work.Findings.Errorf(o.Origin, "%v", err)
 				}
 			}
@@ -62,9 +65,10 @@ func list(work *engine.Work) []entry {
 	return entries
 }
 
-// sourceEntries leaves out the files that are not all KRM, which the command reads and kpt does not.
-func sourceEntries(work *engine.Work) []entry {
-	var entries []entry
+// sourceEntries returns the documents of the source files. It leaves out locks, and the files
+// that are not all KRM, which the command reads and kpt does not.
+func sourceEntries(work *engine.Work) []listed {
+	var entries []listed
 	krmfile.Walk(work.Tree.FS, ".", &work.Findings, func(file string, _ fs.DirEntry) {
 		if !krmfile.IsKRMFile(file) || work.Tree.Skips(file) {
 			return
@@ -80,35 +84,38 @@ func sourceEntries(work *engine.Work) []entry {
 		}
 		for i, root := range roots {
 			if expanded, err := node.Expand(root); err == nil {
-				root = expanded // or an annotation could land in another object too
+				root = expanded // through an alias, an annotation would land in another object too
 			}
-			entries = append(entries, entry{Item: resourcelist.Placed(root, file, i)})
+			entries = append(entries, listed{Item: resourcelist.Placed(root, file, i)})
 		}
 	})
 	return entries
 }
 
-// narrow applies the selectors of emit or render: a config that they hide is left as it is in the output.
-func narrow(s step, work *engine.Work) {
-	hidden := slices.DeleteFunc(list(work), func(e entry) bool { return s.Takes(e.Root) })
-	configs, needed := map[string]bool{}, map[string]bool{}
+// leaveOutHidden applies the selectors of emit or render: a config that they hide is left as it is in the output.
+func (s step) leaveOutHidden(_ context.Context, work *engine.Work) error {
+	hidden := slices.DeleteFunc(listPackage(work), func(e listed) bool { return s.takes(e.Root) })
+	hiddenConfigs, neededFiles := map[string]bool{}, map[string]bool{}
 	for _, e := range hidden {
 		if id := kube.Identify(e.Root); id.Kind == api.KindConfig {
-			configs[id.Name] = true
+			hiddenConfigs[id.Name] = true
 		}
 	}
-	for _, u := range work.Units {
+	for _, u := range work.Tree.Units() {
 		for _, file := range source.DeployedFiles(u.Config) {
-			needed[file] = needed[file] || !configs[u.Config.Name]
+			neededFiles[file] = neededFiles[file] || !hiddenConfigs[u.Config.Name]
 		}
 	}
 	for _, e := range hidden {
 		id := kube.Identify(e.Root)
 		isShared := krmfile.IsOurs(e.Root) && (id.Kind == api.KindPlatform || id.Kind == api.KindSealedCredential) || kube.FunctionFor(e.Root) != ""
-		if e.unit == nil && (isShared || needed[e.File]) || e.unit != nil && e.unit.Config != nil && !configs[e.unit.Config.Name] {
-			work.Findings.Errorf(s.Origin, "the selectors hide %s of %s, without which the output would be wrong; let %s see it", id, e.File, s.own)
-			return
+		isNeededSource := e.unit == nil && (isShared || neededFiles[e.File])
+		isOfShownConfig := e.unit != nil && e.unit.Config != nil && !hiddenConfigs[e.unit.Config.Name]
+		if isNeededSource || isOfShownConfig {
+			work.Findings.Errorf(s.Origin, "the selectors hide %s of %s, without which the output would be wrong; let %s see it", id, e.File, s.name)
+			return nil
 		}
 	}
-	work.LeaveOut(configs)
+	work.Tree.LeaveOut(hiddenConfigs)
+	return nil
 }

@@ -1,4 +1,3 @@
-// Package resourcelist holds the entries of a ResourceList, and carries work in progress in them.
 package resourcelist
 
 import (
@@ -29,8 +28,8 @@ const (
 	legacyID    = "config.k8s.io/id"
 )
 
-// Of returns an object as an item, in the file that its annotations name.
-func Of(root *yaml.Node) Item {
+// ItemOf returns an object as an item, in the file that its annotations name.
+func ItemOf(root *yaml.Node) Item {
 	return Item{root, cmp.Or(kube.Annotation(root, kioutil.PathAnnotation), kube.Annotation(root, legacyPath))}
 }
 
@@ -63,17 +62,17 @@ func Placed(root *yaml.Node, file string, index int) Item {
 // annotations, and without line numbers, which are those of the ResourceList.
 func (it Item) Plain() *yaml.Node {
 	root := node.WithoutLines(it.Root)
-	hosts := []string{legacyPath, legacyIndex, legacyID}
+	added := []string{legacyPath, legacyIndex, legacyID}
 	for key := range node.Fields(node.Get(root, "metadata", "annotations")) {
 		if strings.HasPrefix(key.Value, "internal.config.kubernetes.io/") {
-			hosts = append(hosts, key.Value)
+			added = append(added, key.Value)
 		}
 	}
-	kube.DeleteMetadata(root, "annotations", hosts...)
+	kube.DeleteMetadata(root, "annotations", added...)
 	return root
 }
 
-// Generated reports whether the item is of the previous output.
+// Generated reports whether the item belongs to the previous output.
 func (it Item) Generated() bool {
 	if !layout.Holds(it.File) {
 		return false
@@ -82,7 +81,7 @@ func (it Item) Generated() bool {
 	return hasHeader || kube.Annotation(it.Root, kube.AnnotationGeneratedBy) != ""
 }
 
-// Header returns that of a generated file's first item.
+// Header returns the header comment, which only the first item of a generated file has.
 func (it Item) Header() (krmfile.Header, bool) {
 	data, _ := node.Encode(it.Plain())
 	return krmfile.ReadHeader(data)

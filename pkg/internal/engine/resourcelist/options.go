@@ -13,18 +13,18 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 )
 
-// IsInput reports whether a function's config is to be read like one of the items.
-func IsInput(config *yaml.Node) bool {
+// isInput reports whether a function's config is to be read like one of the items.
+func isInput(config *yaml.Node) bool {
 	return kube.FunctionFor(config) != "" || krmfile.IsOurs(config) && node.Text(config, "kind") == api.KindPlatform
 }
 
 // Options reads a function's config: a Render, or the ConfigMap that kpt makes
-// of a Kptfile's configMap and of key=value arguments. own are the keys that the function
-// takes itself, whose values it returns as given.
-func Options(config *yaml.Node, emits bool, own []string, findings *api.Findings) (options *api.Render, given map[string]string) {
+// of a Kptfile's configMap and of key=value arguments. It returns the options of
+// emit, and the values that were given for the function's own keys.
+func Options(config *yaml.Node, f Function, findings *api.Findings) (options *api.Render, given map[string]string) {
 	options, at := &api.Render{}, api.Origin{File: "functionConfig"}
-	choices := own
-	if emits {
+	choices := f.Options
+	if f.Emits {
 		choices = []string{"path", "environment", "account", "allowRemoval"}
 	}
 	given = map[string]string{}
@@ -33,7 +33,7 @@ func Options(config *yaml.Node, emits bool, own []string, findings *api.Findings
 		options = api.ParseRender(at.File, Item{Root: config}.Plain(), findings)
 	case kind == "ConfigMap":
 		for key, value := range node.Fields(node.Get(config, "data")) {
-			if slices.Contains(own, key.Value) {
+			if slices.Contains(f.Options, key.Value) {
 				given[key.Value] = node.Text(value)
 				continue
 			}
@@ -50,10 +50,10 @@ func Options(config *yaml.Node, emits bool, own []string, findings *api.Findings
 				findings.Errorf(at.At("data", key.Value), "unknown option; %s", names.Suggest(key.Value, choices))
 			}
 		}
-	case kind != "" && !IsInput(config):
+	case kind != "" && !isInput(config):
 		findings.Errorf(at.At("kind"), "a %s cannot configure this function; use a Render of %s, or a ConfigMap", kind, api.APIVersion)
 	}
-	if !emits && (options.Path+options.Environment+options.Account != "" || len(options.AllowRemoval) > 0) {
+	if !f.Emits && (options.Path+options.Environment+options.Account != "" || len(options.AllowRemoval) > 0) {
 		findings.Errorf(at, "only the functions emit and render take options; move them there")
 	}
 	return options, given

@@ -15,7 +15,7 @@ import (
 // annotationWork carries an Object's fields from one function to the next.
 const annotationWork = "keelson.dev/work"
 
-// Pack turns work in progress into an item. Requests and withheld objects are
+// Pack turns an object that has not been emitted yet into an item. Requests and withheld objects are
 // wrapped as local config, so that nothing can mistake them for objects to apply.
 func Pack(o *krm.Object, index int) (Item, error) {
 	root := o.Node
@@ -57,8 +57,9 @@ func Unpack(it Item) (*krm.Object, bool, error) {
 		root = node.Get(root, "spec")
 	}
 	p := o.Place
-	if !names.IsLabel(p.Config) || !names.IsLabel(p.Environment) || !names.IsLabel(p.Account) || !names.IsLabel(string(p.Stage)) ||
-		o.Request == nil && !node.IsMap(root) || o.Request != nil && o.Request.Index < 0 {
+	hasPlace := names.IsLabel(p.Config) && names.IsLabel(p.Environment) && names.IsLabel(p.Account) && names.IsLabel(string(p.Stage))
+	hasContent := o.Request == nil && node.IsMap(root) || o.Request != nil && o.Request.Index >= 0
+	if !hasPlace || !hasContent {
 		return nil, true, fmt.Errorf("a function in the pipeline has damaged the annotation %s of %s; it must pass unchanged", annotationWork, kube.Identify(it.Root))
 	}
 	if o.Request == nil {

@@ -33,7 +33,7 @@ func LockFolder(tree string) string { return path.Join("locks", tree) }
 // empty folder, and Flux fails on one that is absent.
 const Placeholder = "kustomization.yaml"
 
-// Holds reports whether a file of the output could be at that path.
+// Holds reports whether a path is in one of the output's top folders.
 func Holds(file string) bool {
 	top, _, nested := strings.Cut(file, "/")
 	return nested && (top == Clusters || top == Environments || top == Manifests || top == Machines)

@@ -72,15 +72,15 @@ func (tr *tree) Remove(file string) error {
 }
 
 func (tr *tree) read() *source.Tree {
-	return source.Read(tr.MapFS, krmfile.Selection{Path: "."}, source.Options{})
+	return source.Read(tr.MapFS, krmfile.Selection{Path: "."})
 }
 
 func (tr *tree) init(t *testing.T, renew bool) error {
 	read := tr.read()
-	if findings := read.Report(read.Units); findings.Has(api.Error) || len(read.Selected()) != 1 {
+	if findings := read.Report(read.Units()); findings.Has(api.Error) || len(read.Selected()) != 1 {
 		t.Fatal(findings)
 	}
-	plan, err := pluginit.Init{FS: tr.MapFS, Units: read.Units, Selection: read.Selection, Shared: read.Shared, Recipients: []string{tr.identity.Recipient().String()}, Renew: renew, Now: time.Now()}.Plan(t.Context())
+	plan, err := pluginit.Init{FS: tr.MapFS, Units: read.Units(), Selection: read.Selection, Shared: read.Shared, Recipients: []string{tr.identity.Recipient().String()}, Renew: renew, Now: time.Now()}.Plan(t.Context())
 	if err != nil || plan.Has(api.Error) {
 		return errors.Join(err, fmt.Errorf("%v", plan.Findings))
 	}
@@ -88,7 +88,7 @@ func (tr *tree) init(t *testing.T, renew bool) error {
 }
 
 func (tr *tree) render() error {
-	u := tr.read().Units[0]
+	u := tr.read().Units()[0]
 	for _, i := range plugin.Enabled(u, krm.Place{Config: "a", Environment: "prod", Account: "eu"}) {
 		i.Manifests()
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/model/finding"
 	"github.com/keelson-fn/keelson/pkg/internal/plugin"
 	"github.com/keelson-fn/keelson/pkg/internal/plugin/builtin"
 	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
@@ -92,8 +93,10 @@ func readFetched(fsys fs.FS, top string, r record) (*Fetched, error) {
 			findings.Errorf(api.Origin{File: path.Join(top, file)}, "this holds a private key, which must not be in git; have the plugin declare a keypair")
 		}
 	}
-	if findings.Has(api.Error) {
-		return nil, &InvalidError{From: from, Findings: findings}
+	for _, f := range finding.Sorted(findings) {
+		if f.Severity == api.Error {
+			return nil, fmt.Errorf("%s is no valid plugin: %s", from, finding.Line(f))
+		}
 	}
 	return &Fetched{Name: name, From: from, folder: f}, f.setRecord(r)
 }
@@ -139,11 +142,3 @@ func (p *Fetched) Add(fsys fs.FS, force bool, findings *api.Findings) *Change {
 	stale := slices.DeleteFunc(old.onDisk, func(file string) bool { _, stays := files[file]; return stays })
 	return &Change{Name: p.Name, Write: files, Remove: stale}
 }
-
-// InvalidError says that what was fetched is not a valid plugin. Its Findings say why.
-type InvalidError struct {
-	From     string
-	Findings api.Findings
-}
-
-func (e *InvalidError) Error() string { return e.From + " is no valid plugin" }

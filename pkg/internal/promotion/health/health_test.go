@@ -78,7 +78,7 @@ func newScene(t *testing.T, replacements ...string) *scene {
 
 func (s *scene) configure(replacements ...string) {
 	text := strings.NewReplacer(replacements...).Replace(config)
-	u := source.Read(fstest.MapFS{"delivery.yaml": {Data: []byte(text)}}, krmfile.Everything, source.Options{}).Units[0]
+	u := source.Read(fstest.MapFS{"delivery.yaml": {Data: []byte(text)}}, krmfile.Everything).Units()[0]
 	if len(u.Findings) > 0 {
 		s.t.Fatal(u.Findings)
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
+	"github.com/keelson-fn/keelson/pkg/internal/model/finding"
 	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
 )
 
 // Review is the result of a check.
@@ -40,7 +40,7 @@ func (r Review) GitHub() string {
 		}
 		fmt.Fprint(&out, "::", escapeData.Replace(escape.OneLine(text)), "\n")
 	}
-	for _, f := range report.Sorted(r.Plan.Findings) {
+	for _, f := range finding.Sorted(r.Plan.Findings) {
 		annotate(f.Severity, f.Origin, strings.TrimPrefix(f.Origin.Field+": "+f.Message, ": "))
 	}
 	for _, e := range r.environments() {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/model/finding"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
-	"github.com/keelson-fn/keelson/pkg/internal/report"
 )
 
 // environment is what changes in one environment of one config.
@@ -63,11 +63,11 @@ func (r Review) Markdown() string {
 		}
 		parts = append(parts, fmt.Sprintf("| %s | %s | %s | %s |\n", escape.Markdown(e.config), escape.Markdown(e.name), cmp.Or(strings.Join(moves, "<br>"), "the same"), e.files()))
 	}
-	for _, f := range report.Sorted(r.Plan.Findings) {
+	for _, f := range finding.Sorted(r.Plan.Findings) {
 		if f.Origin.File != "" {
 			f.Origin.File = r.Path(f.Origin.File)
 		}
-		parts = append(parts, "\n- "+escape.Markdown(report.Line(f))+"\n")
+		parts = append(parts, "\n- "+escape.Markdown(finding.Line(f))+"\n")
 	}
 	for _, e := range environments {
 		diff, fence := escape.Lines(output.Diff(e.changes)), "```"

@@ -1,5 +1,5 @@
-// Package report words findings for people.
-package report
+// Package finding sorts findings and words them, for the command and the functions alike.
+package finding
 
 import (
 	"cmp"

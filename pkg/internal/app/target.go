@@ -12,35 +12,32 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
-	"github.com/keelson-fn/keelson/pkg/internal/output"
 	"github.com/keelson-fn/keelson/pkg/internal/remote/git"
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
-// Target is the output's place in git. What is left "" comes from the Platform.
+// Target is the output's place in git. A field that is "" comes from the Platform.
 type Target struct {
 	Repo, Branch string
 	// Base is set if Branch is that of a pull request into Base.
 	Base string
 }
 
-// Output is the output repository as it was fetched.
-type Output struct {
+// fetchedOutput is the output repository as it was fetched. It is a lockstore.Draft.
+type fetchedOutput struct {
 	Target
 	repo *git.Repo
-	// head is of Branch, and live is of the branch that Flux reads. Either may be nil.
+	// head is that of Branch. live is that of the branch that Flux reads, which is Base if there is one. Either may be nil.
 	head, live *git.Commit
-	draft      *git.Draft
-	folder     string
+	// draft is the next commit on Branch.
+	draft *git.Draft
+	// folder is the output's root in the repository.
+	folder string
 }
 
-// Fetch reads the output. A relative path in the Platform starts from the
-// workspace, which may be nil.
-func (t Target) Fetch(ctx context.Context, platform *api.Platform, w *source.Workspace) (*Output, error) {
-	return t.fetch(ctx, platform, w, false)
-}
-
-func (t Target) fetch(ctx context.Context, platform *api.Platform, w *source.Workspace, withLog bool) (*Output, error) {
+// fetch reads the output. A relative path in the Platform starts from the workspace, which may be nil.
+// withLog fetches some history at once, for a caller that is likely to need it.
+func (t Target) fetch(ctx context.Context, platform *api.Platform, w *source.Workspace, withLog bool) (*fetchedOutput, error) {
 	if t.Repo == "" {
 		t.Repo = platform.Output.Repo
 		if w != nil && t.Repo != "" && !strings.Contains(t.Repo, ":") && !filepath.IsAbs(t.Repo) {
@@ -56,20 +53,21 @@ func (t Target) fetch(ctx context.Context, platform *api.Platform, w *source.Wor
 	case t.Base == t.Branch:
 		return nil, fmt.Errorf("--base and the branch are both %s; name the pull request's branch with --branch", t.Base)
 	}
-	o := &Output{Target: t, repo: git.Open(t.Repo), folder: platform.Output.Path}
-	branch := o.repo.Branch
+
+	o := &fetchedOutput{Target: t, repo: git.Open(t.Repo), folder: platform.Output.Path}
+	fetchBranch := o.repo.Branch
 	if withLog {
-		branch = o.repo.BranchWithLog
+		fetchBranch = o.repo.BranchWithLog
 	}
 	var err error
-	if o.head, err = branch(ctx, t.Branch); err != nil {
+	if o.head, err = fetchBranch(ctx, t.Branch); err != nil {
 		return nil, exit.MarkOutside(err)
 	}
-	o.live, o.draft = o.head, o.repo.Draft(o.head)
 	if t.Base == "" {
+		o.live, o.draft = o.head, o.repo.Draft(o.head)
 		return o, nil
 	}
-	if o.live, err = branch(ctx, t.Base); err != nil {
+	if o.live, err = fetchBranch(ctx, t.Base); err != nil {
 		return nil, exit.MarkOutside(err)
 	}
 	if o.live == nil {
@@ -79,26 +77,19 @@ func (t Target) fetch(ctx context.Context, platform *api.Platform, w *source.Wor
 	return o, exit.MarkOutside(err)
 }
 
-// FS returns the output tree that Flux reads.
-func (o *Output) FS() fs.FS { return o.treeIn(o.repo.Draft(o.live)) }
+// liveFS returns the output that Flux reads.
+func (o *fetchedOutput) liveFS() fs.FS { return o.outputIn(o.repo.Draft(o.live)) }
 
-func (o *Output) treeIn(draft *git.Draft) fs.FS {
-	files, _ := fs.Sub(draft.FS(), o.folder) // parsing the Platform has checked the path
-	return files
+// FS returns the output in the next commit.
+func (o *fetchedOutput) FS() fs.FS { return o.outputIn(o.draft) }
+
+func (o *fetchedOutput) outputIn(draft *git.Draft) fs.FS {
+	below, _ := fs.Sub(draft.FS(), o.folder) // parsing the Platform has checked the path
+	return below
 }
 
-// Previous returns the output that Flux reads.
-func (o *Output) Previous() (output.Previous, error) { return read(o.FS()) }
-
-func read(files fs.FS) (output.Previous, error) {
-	if _, err := fs.Stat(files, "."); errors.Is(err, fs.ErrNotExist) {
-		return output.Previous{}, nil
-	}
-	return output.Read(files)
-}
-
-// stage puts a file into the next commit, or with nil takes it out.
-func (o *Output) stage(file string, data []byte) {
+// Stage puts a file into the next commit, or with nil data takes it out.
+func (o *fetchedOutput) Stage(file string, data []byte) {
 	if data == nil {
 		o.draft.Remove(path.Join(o.folder, file))
 	} else {

@@ -1,4 +1,3 @@
-// Package kptfile reads the pipeline of a Kptfile.
 package kptfile
 
 import (
@@ -17,8 +16,8 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Step is one function of a pipeline.
-type Step struct {
+// entry is one function of a pipeline, as the Kptfile has it.
+type entry struct {
 	Origin     api.Origin        `yaml:"-"`
 	Name       string            `yaml:"name"`
 	Image      string            `yaml:"image"`
@@ -26,8 +25,8 @@ type Step struct {
 	Exec       string            `yaml:"exec"`
 	ConfigPath string            `yaml:"configPath"`
 	ConfigMap  map[string]string `yaml:"configMap"`
-	Selectors  []Selector        `yaml:"selectors"`
-	Exclude    []Selector        `yaml:"exclude"`
+	Selectors  []selector        `yaml:"selectors"`
+	Exclude    []selector        `yaml:"exclude"`
 
 	// Validator is set for a step whose changes do not count.
 	Validator bool `yaml:"-"`
@@ -35,8 +34,8 @@ type Step struct {
 	Config *yaml.Node `yaml:"-"`
 }
 
-// Selector matches the items that have all that it gives.
-type Selector struct {
+// selector matches the items that agree with every field that it sets.
+type selector struct {
 	APIVersion  string            `yaml:"apiVersion"`
 	Kind        string            `yaml:"kind"`
 	Name        string            `yaml:"name"`
@@ -45,9 +44,9 @@ type Selector struct {
 	Annotations map[string]string `yaml:"annotations"`
 }
 
-// Read returns the mutators of a Kptfile, and then its validators.
-func Read(fsys fs.FS, file string, findings *api.Findings) []*Step {
-	root := readOne(fsys, file, api.Origin{File: file}, findings)
+// readPipeline returns the mutators of a Kptfile, and then its validators.
+func readPipeline(fsys fs.FS, file string, findings *api.Findings) []*entry {
+	root := readOneObject(fsys, file, api.Origin{File: file}, findings)
 	if root == nil {
 		return nil
 	}
@@ -64,8 +63,8 @@ func Read(fsys fs.FS, file string, findings *api.Findings) []*Step {
 		}
 	}
 	var pipeline struct {
-		Mutators   []*Step `yaml:"mutators"`
-		Validators []*Step `yaml:"validators"`
+		Mutators   []*entry `yaml:"mutators"`
+		Validators []*entry `yaml:"validators"`
 	}
 	m.Origin.At("pipeline").Decode(&pipeline, findings)
 	for _, s := range pipeline.Validators {
@@ -81,12 +80,12 @@ func Read(fsys fs.FS, file string, findings *api.Findings) []*Step {
 	return steps
 }
 
-func (s *Step) readConfig(fsys fs.FS, folder string, findings *api.Findings) {
+func (s *entry) readConfig(fsys fs.FS, folder string, findings *api.Findings) {
 	switch {
 	case s.ConfigPath != "" && s.ConfigMap != nil:
 		findings.Errorf(s.Origin, "give configPath or configMap, not both")
 	case s.ConfigPath != "":
-		s.Config = readOne(fsys, path.Join(folder, s.ConfigPath), s.Origin.At("configPath"), findings)
+		s.Config = readOneObject(fsys, path.Join(folder, s.ConfigPath), s.Origin.At("configPath"), findings)
 	case len(s.ConfigMap) > 0:
 		data := node.Map()
 		for _, key := range slices.Sorted(maps.Keys(s.ConfigMap)) {
@@ -96,7 +95,7 @@ func (s *Step) readConfig(fsys fs.FS, folder string, findings *api.Findings) {
 	}
 }
 
-func readOne(fsys fs.FS, file string, at api.Origin, findings *api.Findings) *yaml.Node {
+func readOneObject(fsys fs.FS, file string, at api.Origin, findings *api.Findings) *yaml.Node {
 	data, err := files.Read(fsys, file)
 	if err != nil {
 		findings.Errorf(at, "%v; it must be a readable file inside the source tree", err)
@@ -114,26 +113,25 @@ func readOne(fsys fs.FS, file string, at api.Origin, findings *api.Findings) *ya
 	return roots[0]
 }
 
-// IsNarrowed reports whether the step may be handed only some of the items.
-func (s *Step) IsNarrowed() bool { return len(s.Selectors)+len(s.Exclude) > 0 }
+// isNarrowed reports whether the step may be handed only some of the items.
+func (s *entry) isNarrowed() bool { return len(s.Selectors)+len(s.Exclude) > 0 }
 
-// Takes reports whether the step is handed an item.
-func (s *Step) Takes(item *yaml.Node) bool {
-	selected := len(s.Selectors) == 0 || slices.ContainsFunc(s.Selectors, func(m Selector) bool { return m.matches(item) })
+// takes reports whether the step is handed an item.
+func (s *entry) takes(item *yaml.Node) bool {
+	selected := len(s.Selectors) == 0 || slices.ContainsFunc(s.Selectors, func(m selector) bool { return m.matches(item) })
 	// For kpt, an empty selector matches all, and an empty exclusion nothing.
-	return selected && !slices.ContainsFunc(s.Exclude, func(m Selector) bool { return !m.isEmpty() && m.matches(item) })
+	return selected && !slices.ContainsFunc(s.Exclude, func(m selector) bool { return !m.isEmpty() && m.matches(item) })
 }
 
-func (m Selector) isEmpty() bool {
+func (m selector) isEmpty() bool {
 	return m.APIVersion+m.Kind+m.Name+m.Namespace == "" && len(m.Labels)+len(m.Annotations) == 0
 }
 
-func (m Selector) matches(item *yaml.Node) bool {
+func (m selector) matches(item *yaml.Node) bool {
 	id := kube.Identify(item)
-	for _, pair := range [][2]string{{m.APIVersion, node.Text(item, "apiVersion")}, {m.Kind, id.Kind}, {m.Name, id.Name}, {m.Namespace, id.Namespace}} {
-		if pair[0] != "" && pair[0] != pair[1] {
-			return false
-		}
+	agrees := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
+	if !agrees(m.APIVersion, node.Text(item, "apiVersion")) || !agrees(m.Kind, id.Kind) || !agrees(m.Name, id.Name) || !agrees(m.Namespace, id.Namespace) {
+		return false
 	}
 	for field, wanted := range map[string]map[string]string{"labels": m.Labels, "annotations": m.Annotations} {
 		for key, value := range wanted {

@@ -1,4 +1,4 @@
-package host
+package resourcelist
 
 import (
 	"context"
@@ -15,7 +15,6 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/internal/engine"
-	"github.com/keelson-fn/keelson/pkg/internal/engine/resourcelist"
 	"github.com/keelson-fn/keelson/pkg/internal/model/krmfile"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
 	"github.com/keelson-fn/keelson/pkg/internal/output/layout"
@@ -26,15 +25,16 @@ import (
 // call is the work on one ResourceList.
 type call struct {
 	api.Findings
-	config  *yaml.Node
-	items   []resourcelist.Item
-	given   map[string]string // the values of the function's own Options
-	failure int               // the exit code of a failure outside
+	config *yaml.Node
+	items  []Item
+	given  map[string]string // the values of the function's own Options
+	// failureCode is the exit code for a failure outside, or 0 if there was none.
+	failureCode int
 }
 
 func (c *call) run(ctx context.Context, f Function) {
 	var options *api.Render
-	options, c.given = resourcelist.Options(c.config, f.Emits, f.Options, &c.Findings)
+	options, c.given = Options(c.config, f, &c.Findings)
 	if c.Has(api.Error) {
 		return
 	}
@@ -42,22 +42,24 @@ func (c *call) run(ctx context.Context, f Function) {
 		c.generate(ctx, f, options)
 		return
 	}
-	hasConfig := slices.ContainsFunc(c.items, func(it resourcelist.Item) bool { return node.Text(it.Root, "kind") == api.KindConfig })
+	hasConfig := slices.ContainsFunc(c.items, func(it Item) bool { return node.Text(it.Root, "kind") == api.KindConfig })
 	if f.Alone != nil && (f.Run == nil || !hasConfig) {
-		c.items = c.alone(ctx, f, c.items)
+		c.items = c.runOnPackage(ctx, f, c.items)
 		return
 	}
-	if f.Checks && !slices.ContainsFunc(c.items, resourcelist.Item.InProgress) {
-		c.alone(ctx, f, slices.DeleteFunc(slices.Clone(c.items), func(it resourcelist.Item) bool { return !it.Generated() }))
+	if f.Checks && !slices.ContainsFunc(c.items, Item.InProgress) {
+		c.runOnPackage(ctx, f, slices.DeleteFunc(slices.Clone(c.items), func(it Item) bool { return !it.Generated() }))
 	}
-	resourcelist.Sort(c.items)
+	Sort(c.items)
 	tree := c.load()
-	tree.Standalone = slices.DeleteFunc(tree.Standalone, func(s source.Standalone) bool { return !slices.Contains(f.Standalone, s.Function) })
 	if !f.Emits {
 		c.transform(ctx, f, tree)
-		tree.Units = nil
 	}
-	if previous := c.previous(f); f.Emits || len(tree.Standalone)+len(previous) > 0 {
+	// A function that does not emit still writes the output of its standalone input.
+	tree = tree.Filter(
+		func(*krm.Unit) bool { return f.Emits },
+		func(s source.Standalone) bool { return slices.Contains(f.Standalone, s.Function) })
+	if previous := c.previous(f); f.Emits || len(tree.Standalone())+len(previous) > 0 {
 		c.emit(ctx, f, options, tree, previous)
 	}
 }
@@ -66,8 +68,8 @@ func (c *call) run(ctx context.Context, f Function) {
 func (c *call) load() *source.Tree {
 	var documents []source.Document
 	work := map[string][]*krm.Object{}
-	c.items = slices.DeleteFunc(c.items, func(it resourcelist.Item) bool {
-		o, inProgress, err := resourcelist.Unpack(it)
+	c.items = slices.DeleteFunc(c.items, func(it Item) bool {
+		o, inProgress, err := Unpack(it)
 		switch {
 		case err != nil:
 			c.Errorf(api.Origin{File: it.File}, "%v", err)
@@ -79,12 +81,14 @@ func (c *call) load() *source.Tree {
 		return inProgress
 	})
 	// A host need not list the function's config among the items.
-	if kind := node.Text(c.config, "kind"); resourcelist.IsInput(c.config) && !slices.ContainsFunc(documents, func(d source.Document) bool { return node.Text(d.Root, "kind") == kind }) {
-		documents = append(documents, source.Document{Root: resourcelist.Item{Root: c.config}.Plain()})
+	listed := slices.ContainsFunc(documents, func(d source.Document) bool { return node.Text(d.Root, "kind") == node.Text(c.config, "kind") })
+	if isInput(c.config) && !listed {
+		documents = append(documents, source.Document{Root: Item{Root: c.config}.Plain()})
 	}
-	tree := checkLocks(source.Assemble(documents, c.files, krmfile.Everything))
-	for _, u := range tree.Units {
-		if u.Objects = work[u.Config.Name]; u.Objects != nil {
+	tree := refuseOutputLocks(source.Assemble(documents, c.files))
+	for _, u := range tree.Units() {
+		u.Objects = work[u.Config.Name]
+		if u.Objects != nil {
 			// An earlier function has shown the config's warnings.
 			u.Findings = slices.DeleteFunc(u.Findings, func(f api.Finding) bool { return f.Severity != api.Error })
 		}
@@ -96,15 +100,16 @@ func (c *call) load() *source.Tree {
 func (c *call) files(folder string, _ api.Origin, _ *api.Findings) []api.Manifest {
 	var manifests []api.Manifest
 	for _, it := range c.items {
-		if (krmfile.Selection{Path: folder}).Holds(it.File) && (!krmfile.IsOurs(it.Root) || node.Text(it.Root, "kind") == api.KindPlugin && it.File == folder) && !it.Generated() {
+		isNamedPlugin := node.Text(it.Root, "kind") == api.KindPlugin && it.File == folder
+		if (krmfile.Selection{Path: folder}).Holds(it.File) && (!krmfile.IsOurs(it.Root) || isNamedPlugin) && !it.Generated() {
 			manifests = append(manifests, api.Manifest{Origin: api.Origin{File: it.File}, Node: it.Plain()})
 		}
 	}
 	return manifests
 }
 
-// checkLocks refuses a tree whose locks a function cannot reach.
-func checkLocks(tree *source.Tree) *source.Tree {
+// refuseOutputLocks refuses a tree whose locks a function cannot reach.
+func refuseOutputLocks(tree *source.Tree) *source.Tree {
 	if tree.LocksInOutput() {
 		tree.Findings.Errorf(tree.Shared.Platform.Origin.At("output", "locks"), "a function cannot read locks that are in the output repository; use the keelson command, or keep them in the source")
 	}
@@ -114,23 +119,22 @@ func checkLocks(tree *source.Tree) *source.Tree {
 // transform runs a function that leaves work in progress, or changes locks.
 func (c *call) transform(ctx context.Context, f Function, tree *source.Tree) {
 	if tree.Findings.Has(api.Error) {
-		c.Findings = append(c.Findings, tree.Report(tree.Units)...)
+		c.Findings = append(c.Findings, tree.Report(tree.Units())...)
 		return
 	}
-	locks, err := tree.EditLocks(func() {
-		for i, err := range engine.Each(ctx, tree.Units, f.Run) {
-			c.fail(tree.Units[i].Config.Origin, err)
-		}
-	})
-	c.fail(api.Origin{}, err)
-	c.Findings = append(c.Findings, tree.Report(tree.Units)...)
-	for _, file := range slices.Sorted(maps.Keys(locks)) {
-		c.items = slices.DeleteFunc(c.items, func(it resourcelist.Item) bool { return it.File == file && node.Text(it.Root, "kind") == api.KindLock })
-		c.add(file, locks[file])
+	for i, err := range engine.Each(ctx, tree.Units(), f.Run) {
+		c.fail(tree.Units()[i].Config.Origin, err)
 	}
-	for _, u := range tree.Units {
+	locks, err := tree.ChangedLocks()
+	c.fail(api.Origin{}, err)
+	c.Findings = append(c.Findings, tree.Report(tree.Units())...)
+	for _, file := range slices.Sorted(maps.Keys(locks)) {
+		c.items = slices.DeleteFunc(c.items, func(it Item) bool { return it.File == file && node.Text(it.Root, "kind") == api.KindLock })
+		c.addFile(file, locks[file])
+	}
+	for _, u := range tree.Units() {
 		for i, o := range u.Objects {
-			it, err := resourcelist.Pack(o, i)
+			it, err := Pack(o, i)
 			c.fail(o.Origin, err)
 			c.items = append(c.items, it)
 		}
@@ -165,15 +169,15 @@ func (c *call) emit(ctx context.Context, f Function, options *api.Render, tree *
 	for _, change := range plan.Changes {
 		changed[change.Path] = true
 	}
-	c.items = slices.DeleteFunc(c.items, func(it resourcelist.Item) bool { return changed[it.File] })
+	c.items = slices.DeleteFunc(c.items, func(it Item) bool { return changed[it.File] })
 	for _, change := range plan.Changes {
-		c.add(change.Path, change.New)
+		c.addFile(change.Path, change.New)
 	}
 }
 
 // generate reads a folder, for a kustomize generator, which is handed no files.
 func (c *call) generate(ctx context.Context, f Function, options *api.Render) {
-	if slices.ContainsFunc(c.items, func(it resourcelist.Item) bool { return node.Text(it.Root, "kind") == "Kptfile" }) {
+	if slices.ContainsFunc(c.items, func(it Item) bool { return node.Text(it.Root, "kind") == "Kptfile" }) {
 		// kpt would scatter the objects over the package, out of the guards' sight.
 		c.Errorf(api.Origin{File: "functionConfig"}, "path is for a kustomize generator; remove it, as kpt hands over the package itself")
 		return
@@ -188,22 +192,25 @@ func (c *call) generate(ctx context.Context, f Function, options *api.Render) {
 		return
 	}
 	defer root.Close()
-	c.items = slices.DeleteFunc(c.items, func(it resourcelist.Item) bool {
+	c.items = slices.DeleteFunc(c.items, func(it Item) bool {
 		return krmfile.IsOurs(it.Root) && node.Text(it.Root, "kind") == api.KindRender
 	})
-	for _, file := range c.render(ctx, f, options, checkLocks(source.Read(root.FS(), selection, source.Options{})), nil).Objects() {
-		c.add("", file.Data)
+	for _, file := range c.render(ctx, f, options, refuseOutputLocks(source.Read(root.FS(), selection)), nil).Objects() {
+		c.addFile("", file.Data)
 	}
 }
 
 func (c *call) render(ctx context.Context, f Function, options *api.Render, tree *source.Tree, previous output.Previous) *output.Plan {
-	plan, err := engine.Render{
-		Tree: tree, Chain: engine.Always(f.Run), Previous: previous, OnlyObjects: true,
-		Environment: options.Environment, Account: options.Account, AllowRemoval: options.AllowRemoval,
-		Allow: func(name string) string {
-			return "list " + name + " under allowRemoval in the function's config (the command's --allow-removal)"
-		},
-	}.Run(ctx)
+	scope := output.Scope{AllowRemoval: options.AllowRemoval, HowToAllow: func(name string) string {
+		return "list " + name + " under allowRemoval in the function's config (the command's --allow-removal)"
+	}}
+	if options.Environment != "" {
+		scope.Environments = []string{options.Environment}
+	}
+	if options.Account != "" {
+		scope.Accounts = []string{options.Account}
+	}
+	plan, err := engine.Render{Chain: engine.Always(f.Run), Scope: scope, Previous: previous, OnlyObjects: true}.Run(ctx, tree)
 	if err != nil {
 		c.fail(api.Origin{}, err)
 		return &output.Plan{}
@@ -212,9 +219,10 @@ func (c *call) render(ctx context.Context, f Function, options *api.Render, tree
 	return plan
 }
 
+// fail records an error that is not nil as a failure outside.
 func (c *call) fail(at api.Origin, err error) {
 	if err != nil {
-		c.failure = exit.Outside
+		c.failureCode = exit.Outside
 		c.Errorf(at, "%v", err)
 	}
 }
