@@ -43,6 +43,7 @@ func TestStories(t *testing.T) {
 					"exits": exits, "push": push, "untag": untag, "tag": tag, "registry": registry, "requests": requests,
 					"replace": replace, "remember": remember, "unchanged": unchanged,
 					"origin": origin, "commit": commit, "commits": commits, "show": show, "sign": sign, "serve": serve,
+					"cluster": cluster,
 				},
 				// A story skips what needs a missing program, except in CI.
 				Condition: func(condition string) (bool, error) {
@@ -58,10 +59,11 @@ func TestStories(t *testing.T) {
 	}
 }
 
-// world is a story's own registry and git server.
+// world is a story's own registry, git server and clusters.
 type world struct {
 	registry *testbed.Registry
 	git      *testbed.Git
+	clusters *testbed.Clusters
 	repos    map[string]*testbed.Repo
 	down     atomic.Bool
 	commits  int
@@ -96,6 +98,9 @@ func setUp(env *testscript.Env) error {
 		return err
 	}
 	env.Defer(w.git.Close)
+	if err := w.startClusters(env); err != nil {
+		return err
+	}
 	variables := map[string]string{
 		"REGISTRY": w.registry.Host, "GIT": "http://" + w.git.Host, "SSH": "git@" + w.git.SSHHost, "RECIPIENT": identity.Recipient().String(),
 		"SOPS_AGE_KEY": identity.String(), "HOME": home, "GIT_CONFIG_NOSYSTEM": "1",
