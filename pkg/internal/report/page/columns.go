@@ -8,17 +8,17 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/report/status"
 )
 
-// Where every app names its environments differently, a column for each would
-// make a table that is nearly all gaps. The rarest share one.
+// maxColumns limits the environment names that get a column. If every app named its environments
+// differently, the table would be nearly all gaps, so the rarest names share one further column.
 const maxColumns = 12
 
-// column is the environments of one name.
+// column stands for all environments of the same name.
 type column struct {
-	name       string
-	apps       int
-	positions  int // the sum of its places in their configs
-	upstreams  int // the depends-on that name a column not yet placed
-	downstream []*column
+	name              string
+	apps              int       // how many apps have such an environment
+	positionSum       int       // the sum of the environment's index in each app; divided by apps, its average position
+	unplacedUpstreams int       // how many of its depends-on constraints name a column that is not placed yet
+	downstream        []*column // the columns that depend on this one, once for each app that says so
 }
 
 // columns returns the names that get a column, in the order of promotion.
@@ -29,13 +29,13 @@ func columns(configs []status.Config) []string {
 		for i, e := range environments {
 			byName[e.Name] = cmp.Or(byName[e.Name], &column{name: e.Name})
 			byName[e.Name].apps++
-			byName[e.Name].positions += i
+			byName[e.Name].positionSum += i
 		}
 		for _, e := range environments {
 			for _, name := range e.DependsOn {
 				if upstream := byName[name]; upstream != nil {
 					upstream.downstream = append(upstream.downstream, byName[e.Name])
-					byName[e.Name].upstreams++
+					byName[e.Name].unplacedUpstreams++
 				}
 			}
 		}
@@ -52,18 +52,19 @@ func columns(configs []status.Config) []string {
 	return names
 }
 
-// inPromotionOrder puts each column after those that it depends on. Where apps
-// disagree, it goes against the fewest; where none says, by the order in their files.
-func inPromotionOrder(left []*column) []*column {
+// inPromotionOrder puts each column after the columns that it depends on. Where apps disagree, the next
+// column is the one that contradicts the fewest of them. A tie goes by the average position in the configs.
+func inPromotionOrder(unplaced []*column) []*column {
 	var ordered []*column
-	for len(left) > 0 {
-		next := slices.MinFunc(left, func(a, b *column) int {
-			return cmp.Or(a.upstreams-b.upstreams, a.positions*b.apps-b.positions*a.apps, cmp.Compare(a.name, b.name))
+	for len(unplaced) > 0 {
+		next := slices.MinFunc(unplaced, func(a, b *column) int {
+			return cmp.Or(a.unplacedUpstreams-b.unplacedUpstreams, a.positionSum*b.apps-b.positionSum*a.apps, cmp.Compare(a.name, b.name))
 		})
 		for _, c := range next.downstream {
-			c.upstreams--
+			c.unplacedUpstreams--
 		}
-		ordered, left = append(ordered, next), slices.DeleteFunc(left, func(c *column) bool { return c == next })
+		ordered = append(ordered, next)
+		unplaced = slices.DeleteFunc(unplaced, func(c *column) bool { return c == next })
 	}
 	return ordered
 }

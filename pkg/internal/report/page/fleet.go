@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/report/status"
 )
@@ -12,10 +11,10 @@ import (
 // state is something that can be true of an app. Its key is also a class in page.css.
 type state struct {
 	Key, Label string
-	Apps       int
+	Apps       int // how many apps are in this state
 }
 
-// The most urgent is first, and so are the apps that are in it.
+// states is ordered by urgency. The page sorts the apps by their most urgent state.
 var states = []state{
 	{Key: "failed", Label: "failed"},
 	{Key: "blocked", Label: "blocked"},
@@ -34,21 +33,23 @@ type fleet struct {
 	// HasOthers is set if an app has environments without a column.
 	HasOthers bool
 	Apps      []app
-	// States has those that some app is in.
+	// States has only the states that at least one app is in.
 	States []state
 	// Troubled counts the apps that are failed or blocked somewhere.
 	Troubled int
 }
 
+// app is one config's row of the table.
 type app struct {
 	status.Config
-	// Cells has one for each column, nil where the app has no such environment.
-	Cells  []*cell
+	// Cells has a cell for each column, or nil where the app has no such environment.
+	Cells []*cell
+	// Others has the previews, and the environments that have no column.
 	Others []*cell
-	// Trouble has the failed and blocked ones again, whose columns may be off screen.
+	// Trouble repeats the failed and blocked cells beside the app's name, since their columns may be off screen.
 	Trouble []*cell
 	States  []string
-	rank    int
+	rank    int // the index in states of the most urgent state that the app is in
 }
 
 type cell struct {
@@ -64,11 +65,11 @@ type artifact struct {
 type waiting struct {
 	status.Version
 	Gates []gate
-	// Due is set if it has proven itself, and nobody has judged it.
+	// Due is set if the version is ready for a person to approve: no pin holds it, nor any gate that comes before approval.
 	Due bool
 }
 
-// gate has the command that opens it apart from its reason.
+// gate is a wait whose approve command, if it has one, is split from its Reason so that the page can show it for copying.
 type gate struct {
 	promotion.Wait
 	Command string
@@ -78,26 +79,28 @@ func newFleet(r *status.Report) fleet {
 	f := fleet{Report: r, Columns: columns(r.Configs), States: slices.Clone(states)}
 	for _, c := range r.Configs {
 		a := app{Config: c, Cells: make([]*cell, len(f.Columns)), rank: len(states)}
-		is := map[string]bool{"warning": len(c.Warnings) > 0}
+		inState := map[string]bool{"warning": len(c.Warnings) > 0}
 		for _, e := range c.Environments {
 			cell := newCell(c.Name, e)
 			if i := slices.Index(f.Columns, e.Name); i >= 0 && e.Preview == "" {
 				a.Cells[i] = cell
 			} else {
-				a.Others, f.HasOthers = append(a.Others, cell), true
+				a.Others = append(a.Others, cell)
+				f.HasOthers = true
 			}
-			// A broken branch is no trouble for whoever is on call.
+			// A preview does not count towards the app's states: a broken branch is no matter for whoever is on call.
 			if e.Preview == "" {
-				cell.mark(is)
-				if e.Health == string(api.Failed) || e.Health == string(api.Blocked) {
+				cell.markStates(inState)
+				if e.FailedOrBlocked() {
 					a.Trouble = append(a.Trouble, cell)
 				}
 			}
 		}
-		is["healthy"] = is["healthy"] && !is["failed"] && !is["blocked"] && !is["unknown"]
+		inState["healthy"] = inState["healthy"] && !inState["failed"] && !inState["blocked"] && !inState["unknown"]
 		for i, s := range states {
-			if is[s.Key] {
-				a.States, a.rank = append(a.States, s.Key), min(a.rank, i)
+			if inState[s.Key] {
+				a.States = append(a.States, s.Key)
+				a.rank = min(a.rank, i)
 				f.States[i].Apps++
 			}
 		}
@@ -111,13 +114,14 @@ func newFleet(r *status.Report) fleet {
 	return f
 }
 
-// mark sets the keys of the states that the cell puts its app in.
-func (c *cell) mark(is map[string]bool) {
-	is[c.Health] = true
+// markStates sets the keys of the states that the cell puts its app in.
+func (c *cell) markStates(inState map[string]bool) {
+	inState[c.Health] = true
 	for _, a := range c.Artifacts {
-		is["pinned"] = is["pinned"] || a.Pin != nil
+		inState["pinned"] = inState["pinned"] || a.Pin != nil
 		for _, w := range a.Waiting {
-			is["waiting"], is["approval"] = true, is["approval"] || w.Due
+			inState["waiting"] = true
+			inState["approval"] = inState["approval"] || w.Due
 		}
 	}
 }
@@ -134,18 +138,22 @@ func newCell(config string, e status.Environment) *cell {
 	return c
 }
 
-func newWaiting(w status.Waiting, approve string) waiting {
-	shown, early := waiting{Version: w.Version}, false
+// newWaiting takes the command that approves this very version. Where versions move as
+// a set, the gates also include the approvals of the set's other artifacts.
+func newWaiting(w status.Waiting, approveCommand string) waiting {
+	shown := waiting{Version: w.Version}
+	tooEarly := false
 	for _, wait := range w.Gates {
 		g := gate{Wait: wait}
-		if approval := wait.Approval; approval != nil && approval.Command == approve {
-			g.Reason, g.Command = approval.Cause+approval.Advice, approve
+		if approval := wait.Approval; approval != nil && approval.Command == approveCommand {
+			g.Reason = approval.Cause + approval.Advice
+			g.Command = approveCommand
 			shown.Due = true
 		}
-		early = early || wait.PrecedesApproval() || wait.Gate == promotion.GatePin
+		tooEarly = tooEarly || wait.PrecedesApproval() || wait.Gate == promotion.GatePin
 		shown.Gates = append(shown.Gates, g)
 	}
-	shown.Due = shown.Due && !early
+	shown.Due = shown.Due && !tooEarly
 	return shown
 }
 

@@ -1,4 +1,4 @@
-// Package page draws a status report as one HTML page that needs nothing else.
+// Package page draws a status report as one HTML page that loads no other file.
 package page
 
 import (
@@ -22,7 +22,7 @@ var (
 	script string
 )
 
-// HTML returns the page.
+// HTML returns the report as a complete HTML document.
 func HTML(r *status.Report) (string, error) {
 	css, js := compact(style), compact(script)
 	page, err := template.New("page").Funcs(template.FuncMap{
@@ -32,7 +32,7 @@ func HTML(r *status.Report) (string, error) {
 		"script": func() template.JS { return template.JS(js) },
 		// The data: image is an empty icon, without which a browser asks the server for one.
 		"policy": func() string {
-			return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(css) + "; script-src " + hash(js)
+			return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + policyHash(css) + "; script-src " + policyHash(js)
 		},
 	}).Parse(compact(markup))
 	if err != nil {
@@ -42,8 +42,8 @@ func HTML(r *status.Report) (string, error) {
 	if err := page.Execute(&out, newFleet(r)); err != nil {
 		return "", err
 	}
-	// Escaping for HTML leaves what a terminal or a CI runner would act on, and
-	// the marks that turn text around.
+	// The page may be printed to a log. HTML escaping lets through the control characters and commands
+	// that a terminal or a CI runner would act on, and the Unicode marks that reverse text.
 	return escape.Lines(compact(out.String())), nil
 }
 
@@ -58,8 +58,8 @@ func compact(text string) string {
 	return out.String()
 }
 
-// hash names an inline style or script in a Content-Security-Policy.
-func hash(source string) string {
+// policyHash returns the hash by which a Content-Security-Policy allows an inline style or script.
+func policyHash(source string) string {
 	sum := sha256.Sum256([]byte(source))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }

@@ -8,34 +8,35 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/model/finding"
 	"github.com/keelson-fn/keelson/pkg/internal/output"
 )
 
-// environment is what changes in one environment of one config.
-type environment struct {
+// environmentChanges has the output files that change in one environment of one config.
+type environmentChanges struct {
 	config, name string
 	changes      []output.Change
 }
 
-func (r Review) environments() []*environment {
-	var list []*environment
-	byName := map[[2]string]*environment{}
+func (r Review) changesByEnvironment() []*environmentChanges {
+	var list []*environmentChanges
+	byScope := map[event.Scope]*environmentChanges{}
 	for _, c := range r.Plan.Changes {
-		key := [2]string{c.Place.Config, c.Place.Environment}
-		if byName[key] == nil {
-			byName[key] = &environment{config: cmp.Or(key[0], "-"), name: cmp.Or(key[1], "-")}
-			list = append(list, byName[key])
+		scope := event.Scope{Config: c.Place.Config, Environment: c.Place.Environment}
+		if byScope[scope] == nil {
+			byScope[scope] = &environmentChanges{config: cmp.Or(scope.Config, "-"), name: cmp.Or(scope.Environment, "-")}
+			list = append(list, byScope[scope])
 		}
-		byName[key].changes = append(byName[key].changes, c)
+		byScope[scope].changes = append(byScope[scope].changes, c)
 	}
-	slices.SortFunc(list, func(a, b *environment) int {
+	slices.SortFunc(list, func(a, b *environmentChanges) int {
 		return cmp.Or(cmp.Compare(a.config, b.config), cmp.Compare(a.name, b.name))
 	})
 	return list
 }
 
-func (e *environment) files() string {
+func (e *environmentChanges) fileCounts() string {
 	added, changed, removed := output.Count(e.changes)
 	return fmt.Sprintf("%d added, %d changed, %d removed", added, changed, removed)
 }
@@ -43,7 +44,7 @@ func (e *environment) files() string {
 // Markdown returns a summary per environment, and as much of the diffs as fits in a comment.
 func (r Review) Markdown() string {
 	parts := []string{"### Keelson\n\n"}
-	environments := r.environments()
+	environments := r.changesByEnvironment()
 	switch {
 	case r.Plan.Findings.Has(api.Error):
 		parts = append(parts, "**This does not render.**\n")
@@ -61,7 +62,8 @@ func (r Review) Markdown() string {
 				moves = append(moves, escape.Markdown(strings.TrimPrefix(m.String(), e.name+": ")))
 			}
 		}
-		parts = append(parts, fmt.Sprintf("| %s | %s | %s | %s |\n", escape.Markdown(e.config), escape.Markdown(e.name), cmp.Or(strings.Join(moves, "<br>"), "the same"), e.files()))
+		versions := cmp.Or(strings.Join(moves, "<br>"), "the same")
+		parts = append(parts, fmt.Sprintf("| %s | %s | %s | %s |\n", escape.Markdown(e.config), escape.Markdown(e.name), versions, e.fileCounts()))
 	}
 	for _, f := range finding.Sorted(r.Plan.Findings) {
 		if f.Origin.File != "" {
@@ -70,11 +72,13 @@ func (r Review) Markdown() string {
 		parts = append(parts, "\n- "+escape.Markdown(finding.Line(f))+"\n")
 	}
 	for _, e := range environments {
-		diff, fence := escape.Lines(output.Diff(e.changes)), "```"
+		diff := escape.Lines(output.Diff(e.changes))
+		fence := "```"
 		for strings.Contains(diff, fence) {
 			fence += "`"
 		}
-		parts = append(parts, fmt.Sprintf("\n<details><summary>%s/%s</summary>\n\n%sdiff\n%s%s\n\n</details>\n", escape.Markdown(e.config), escape.Markdown(e.name), fence, diff, fence))
+		parts = append(parts, fmt.Sprintf("\n<details><summary>%s/%s</summary>\n\n%sdiff\n%s%s\n\n</details>\n",
+			escape.Markdown(e.config), escape.Markdown(e.name), fence, diff, fence))
 	}
 	var out strings.Builder
 	for _, part := range parts {

@@ -7,18 +7,19 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 )
 
-// Constraint is a rule of an environment, whether or not it holds a version now.
+// Constraint is a constraint of an environment, whether or not it holds a version back at present.
 type Constraint struct {
 	Type        string `json:"type"`
 	Description string `json:"description"`
 }
 
-func constraints(e *api.Environment) (dependsOn []string, all []Constraint) {
-	for _, k := range e.Constraints {
-		if k.Type == api.DependsOn && !slices.Contains(dependsOn, k.Environment) {
-			dependsOn = append(dependsOn, k.Environment)
+// describeConstraints returns the environments that e depends on, and all of its constraints.
+func describeConstraints(e *api.Environment) (dependsOn []string, all []Constraint) {
+	for _, c := range e.Constraints {
+		if c.Type == api.DependsOn && !slices.Contains(dependsOn, c.Environment) {
+			dependsOn = append(dependsOn, c.Environment)
 		}
-		all = append(all, Constraint{k.Type, promotion.Describe(k)})
+		all = append(all, Constraint{c.Type, promotion.Describe(c)})
 	}
 	return dependsOn, all
 }

@@ -6,14 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 )
 
 // markdownRow is a row of the table, or a warning below it.
 type markdownRow struct {
 	text string
-	// rank is lowest for what must not be left out.
+	// rank decides which rows stay when not all fit in a comment: the lowest first.
 	rank int
 }
 
@@ -24,7 +23,7 @@ const (
 	rankQuiet
 )
 
-// Markdown words the report as a table and a Mermaid graph that fit in a comment.
+// Markdown formats the report as a table and a Mermaid graph that fit in a pull-request comment.
 func (r *Report) Markdown() string {
 	head := "### Keelson status at " + r.Time.Format(time.RFC3339) + "\n\n" +
 		"| Config | Environment | Artifact | Version | Health | Age | Notes |\n|---|---|---|---|---|---|---|\n"
@@ -38,30 +37,31 @@ func (r *Report) Markdown() string {
 		}
 	}
 	graph := r.mermaid()
-	return head + fit(append(rows, warnings...), escape.MaxComment-len(head)-len(graph)) + graph
+	return head + joinWithin(append(rows, warnings...), escape.MaxComment-len(head)-len(graph)) + graph
 }
 
-// fit joins, in their order, the most pressing rows that there is room for.
-func fit(rows []markdownRow, room int) string {
+// joinWithin joins as many rows as fit in room bytes. It chooses them by rank, and keeps their order.
+func joinWithin(rows []markdownRow, room int) string {
 	kept := make([]bool, len(rows))
 	for rank := rankFailed; rank <= rankQuiet; rank++ {
 		for i, row := range rows {
 			if row.rank == rank && len(row.text) <= room {
-				kept[i], room = true, room-len(row.text)
+				kept[i] = true
+				room -= len(row.text)
 			}
 		}
 	}
 	var out strings.Builder
-	left := 0
+	omitted := 0
 	for i, row := range rows {
 		if kept[i] {
 			out.WriteString(row.text)
 		} else {
-			left++
+			omitted++
 		}
 	}
-	if left > 0 {
-		fmt.Fprintf(&out, "\n%d of %d rows do not fit in a comment. What has failed or waits is kept first; `keelson status` prints them all.\n", left, len(rows))
+	if omitted > 0 {
+		fmt.Fprintf(&out, "\n%d of %d rows do not fit in a comment. What has failed or waits is kept first; `keelson status` prints them all.\n", omitted, len(rows))
 	}
 	return out.String()
 }
@@ -72,40 +72,45 @@ func (r *Report) markdownRows(config string, e Environment) (rows []markdownRow)
 		artifacts = []Artifact{{Reference: "-"}}
 	}
 	for i, a := range artifacts {
-		version, health, since, rank := "-", e.Health, "-", rankQuiet
+		version, age := "-", "-"
+		health := e.Health
 		if a.Current != nil {
-			version, since = a.Current.name, r.Age(a.Since)
+			version = a.Current.name
+			age = r.Age(a.Since)
 		} else if len(e.Artifacts) > 0 {
 			health = "-"
 		}
 		var notes []string
 		if i == 0 {
-			notes = e.remarks()
+			notes = e.notes()
 		}
-		notes = slices.DeleteFunc(append(notes, a.notes(), a.bestWaiting()), func(note string) bool { return note == "" })
+		notes = slices.DeleteFunc(append(notes, a.notes(), a.waitingNote()), func(note string) bool { return note == "" })
 		for j := range notes {
 			notes[j] = escape.Markdown(notes[j])
 		}
+		rank := rankQuiet
 		switch {
-		case e.Health == string(api.Failed) || e.Health == string(api.Blocked):
-			health, rank = "**"+e.Health+"**", rankFailed
+		case e.FailedOrBlocked():
+			health = "**" + e.Health + "**"
+			rank = rankFailed
 		case a.Pin != nil || len(a.Waiting) > 0:
 			rank = rankHeld
 		}
-		cells := []string{escape.Markdown(config), escape.Markdown(e.Name), escape.Markdown(a.Reference), escape.Markdown(version), health, since, strings.Join(notes, "<br>")}
+		cells := []string{escape.Markdown(config), escape.Markdown(e.Name), escape.Markdown(a.Reference), escape.Markdown(version), health, age, strings.Join(notes, "<br>")}
 		rows = append(rows, markdownRow{"| " + strings.Join(cells, " | ") + " |\n", rank})
 	}
 	return rows
 }
 
-func (e Environment) remarks() (notes []string) {
+func (e Environment) notes() (notes []string) {
 	if e.Preview != "" {
 		notes = append(notes, "preview of "+e.Preview)
 	}
 	return append(notes, e.Problems()...)
 }
 
-func (a Artifact) bestWaiting() string {
+// waitingNote names the best waiting version with its gates, and counts the other versions that wait.
+func (a Artifact) waitingNote() string {
 	if len(a.Waiting) == 0 {
 		return ""
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
+	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
 // Mermaid draws nothing above 50,000 characters or 500 edges, and a graph is
@@ -23,7 +24,7 @@ type graph struct {
 	nodes, edges int
 }
 
-// node draws a box. Its ID is a number, as a name may be one of Mermaid's keywords.
+// node draws a box and returns its ID, which counts from 1. A name cannot be the ID, since it may be one of Mermaid's keywords.
 func (g *graph) node(lines ...string) int {
 	for i := range lines {
 		lines[i] = mermaidText(lines[i])
@@ -33,6 +34,7 @@ func (g *graph) node(lines ...string) int {
 	return g.nodes
 }
 
+// edge draws an arrow, unless from is 0, which stands for an environment that has no box.
 func (g *graph) edge(from, to int) {
 	if from > 0 {
 		g.edges++
@@ -44,9 +46,9 @@ func (g *graph) fits() bool {
 	return g.Len() <= maxGraphText && g.nodes <= maxGraphNodes && g.edges <= maxGraphEdges
 }
 
-func (g *graph) block() string { return "\n```mermaid\nflowchart LR\n" + g.String() + "```\n" }
+func (g *graph) codeBlock() string { return "\n```mermaid\nflowchart LR\n" + g.String() + "```\n" }
 
-// mermaidText writes all that might be syntax, HTML or Markdown as entity codes.
+// mermaidText replaces each character that Mermaid might read as syntax, HTML or Markdown with its entity code.
 func mermaidText(text string) string {
 	var out strings.Builder
 	for _, r := range escape.OneLine(text) {
@@ -60,15 +62,16 @@ func mermaidText(text string) string {
 	return strings.ReplaceAll(out.String(), "direction ", "direction#32;")
 }
 
+// mermaid returns the most detailed graph that is small enough to read.
 func (r *Report) mermaid() string {
 	switch g := r.graphByConfig(); {
 	case g.nodes == 0:
 		return ""
 	case g.fits():
-		return g.block()
+		return g.codeBlock()
 	}
 	if g := r.graphByName(); g.fits() {
-		return "\nEach box counts the configs that have an environment of that name.\n" + g.block()
+		return "\nEach box counts the configs that have an environment of that name.\n" + g.codeBlock()
 	}
 	return "\nThere are too many environments for a graph; give `keelson status` a narrower PATH.\n"
 }
@@ -109,9 +112,10 @@ func (a Artifact) label() string {
 	return text
 }
 
-// graphByName joins the environments of one name, and all previews.
+// graphByName draws one box for all environments of the same name, and one for all previews.
 func (r *Report) graphByName() *graph {
-	counts, upstreams := map[string]map[string]int{}, map[string][]string{}
+	counts := map[string]map[string]int{} // by environment name, then by health
+	upstreams := map[string][]string{}
 	for _, c := range r.Configs {
 		for _, e := range c.Environments {
 			if e.Preview != "" {
@@ -124,17 +128,18 @@ func (r *Report) graphByName() *graph {
 			upstreams[e.Name] = append(upstreams[e.Name], e.DependsOn...)
 		}
 	}
-	g, ids, names := &graph{}, map[string]int{}, slices.Sorted(maps.Keys(counts))
-	for _, name := range names {
+	g := &graph{}
+	ids := map[string]int{}
+	boxNames := slices.Sorted(maps.Keys(counts))
+	for _, name := range boxNames {
 		lines := []string{name}
 		for _, health := range slices.Sorted(maps.Keys(counts[name])) {
 			lines = append(lines, fmt.Sprintf("%d %s", counts[name][health], health))
 		}
 		ids[name] = g.node(lines...)
 	}
-	for _, name := range names {
-		slices.Sort(upstreams[name])
-		for _, upstream := range slices.Compact(upstreams[name]) {
+	for _, name := range boxNames {
+		for _, upstream := range names.SortedUnique(upstreams[name]) {
 			g.edge(ids[upstream], ids[name])
 		}
 	}

@@ -11,11 +11,11 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
-// The table stays readable with this many waiting versions of an artifact. JSON has all.
+// shownWaiting limits the waiting versions listed for one artifact, to keep the text readable. The JSON has them all.
 const shownWaiting = 5
 
-// Table words the report for a terminal: a row per artifact and environment,
-// and below that the reasons.
+// Table formats the report for a terminal: a row for each artifact in each environment,
+// and below the rows the reasons for what is unhealthy or waits.
 func (r *Report) Table() string {
 	var out strings.Builder
 	var details []string
@@ -34,18 +34,18 @@ func (r *Report) Table() string {
 			if e.Reason != "" && e.Health != string(api.Healthy) {
 				details = append(details, where+" is "+e.Health+": "+e.Reason)
 			}
-			for _, a := range e.Accounts {
-				if a.Health != string(api.Healthy) && e.Reason != a.Name+": "+a.Reason {
-					details = append(details, where+" is "+a.Health+": "+a.Name+": "+a.Reason)
-				}
+			for _, a := range e.otherUnhealthyAccounts() {
+				details = append(details, where+" is "+a.Health+": "+a.Name+": "+a.Reason)
 			}
 			for _, a := range e.Artifacts {
-				version, health, since := "-", "-", "-"
+				version, health, age := "-", "-", "-"
 				if a.Current != nil {
-					version, health, since = a.Current.name, e.Health, age(r.Time.Sub(a.Since))
+					version = a.Current.name
+					health = e.Health
+					age = r.Age(a.Since)
 				}
-				row(c.Name, e.Name, escape.OneLine(a.Reference), escape.OneLine(version), health, since, escape.OneLine(a.notes()))
-				details = append(details, a.waiting(where)...)
+				row(c.Name, e.Name, escape.OneLine(a.Reference), escape.OneLine(version), health, age, escape.OneLine(a.notes()))
+				details = append(details, a.waitingLines(where)...)
 			}
 		}
 		for _, warning := range c.Warnings {
@@ -63,19 +63,23 @@ func (r *Report) Table() string {
 	return strings.TrimSuffix(strings.Join(lines, "\n"), "\n") + "\n"
 }
 
-func (d *Decision) signature() string {
+func (d *Decision) attribution() string {
 	return event.Attribution(d.By, d.Reason)
 }
 
 func (a Artifact) notes() string {
 	var notes []string
 	if a.Pin != nil {
-		notes = append(notes, "pinned for "+a.Pin.Age+a.Pin.signature())
+		notes = append(notes, "pinned for "+a.Pin.Age+a.Pin.attribution())
 	} else if a.Approval != nil {
-		notes = append(notes, "approved"+a.Approval.signature())
+		notes = append(notes, "approved"+a.Approval.attribution())
 	}
 	if n := len(a.Vetoes); n > 0 {
-		notes = append(notes, "vetoed: "+a.Vetoes[n-1].name+map[bool]string{true: fmt.Sprintf(" and %d more", n-1)}[n > 1])
+		note := "vetoed: " + a.Vetoes[n-1].name
+		if n > 1 {
+			note += fmt.Sprintf(" and %d more", n-1)
+		}
+		notes = append(notes, note)
 	}
 	if a.Next != nil {
 		notes = append(notes, "the next update moves to "+a.Next.name)
@@ -83,7 +87,7 @@ func (a Artifact) notes() string {
 	return strings.Join(notes, "; ")
 }
 
-func (a Artifact) waiting(where string) []string {
+func (a Artifact) waitingLines(where string) []string {
 	var lines []string
 	for i, w := range a.Waiting {
 		if i == shownWaiting {
@@ -97,10 +101,11 @@ func (a Artifact) waiting(where string) []string {
 	return lines
 }
 
-// age words a duration in its two largest units.
-func age(d time.Duration) string {
+// formatAge writes a duration in its two largest units.
+func formatAge(d time.Duration) string {
 	const day = 24 * time.Hour
-	switch d = max(d, 0); {
+	d = max(d, 0)
+	switch {
 	case d < time.Minute:
 		return api.Duration(d).String()
 	case d < day:
