@@ -1,5 +1,5 @@
-// Package explain answers why: why an environment runs what it does, and what
-// made an object. It changes nothing.
+// Package explain writes the answers of keelson explain: why an environment runs
+// what it does, and what made an object. It changes nothing.
 package explain
 
 import (
@@ -16,39 +16,39 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Question is what was asked, and from where.
+// Question holds the arguments of keelson explain.
 type Question struct {
-	// Environment and Account may be empty.
+	// Environment and Account narrow the answer. An empty Account means all; so does an empty Environment, for [Object].
 	Environment, Account string
 	Now                  time.Time
-	// Path and Flags go into each printed command, so that it means the same tree.
+	// Path and Flags go into each printed command, so that the command acts on the same source tree.
 	Path  string
 	Flags []string
-	// Display words a file of the source tree for the reader.
+	// Display turns a path in the source tree into the path to show to the reader.
 	Display func(file string) string
 }
 
-// page collects lines. No text from a config or a lock can start one.
-type page struct{ strings.Builder }
+// printer collects indented lines. It escapes line breaks, so that text from a config or a lock cannot forge a line.
+type printer struct{ strings.Builder }
 
-func (p *page) linef(depth int, format string, args ...any) {
+func (p *printer) linef(depth int, format string, args ...any) {
 	p.WriteString(strings.Repeat("  ", depth) + escape.OneLine(fmt.Sprintf(format, args...)) + "\n")
 }
 
 // Environment says what an environment of a unit runs, what waits, and how to release it.
 func Environment(u *krm.Unit, q Question) string {
-	state := status.Report{Time: q.Now.UTC().Truncate(time.Second)}
-	state.Add(u.Config, u.Lock)
-	config := state.Configs[0]
+	report := status.Report{Time: q.Now.UTC().Truncate(time.Second)}
+	report.Add(u.Config, u.Lock)
+	config := report.Configs[0]
 	e := config.Environments[slices.IndexFunc(config.Environments, func(e status.Environment) bool { return e.Name == q.Environment })]
-	x := &explainer{Question: q, unit: u, state: &state}
-	x.health(e)
+	x := &explainer{Question: q, unit: u, report: &report}
+	x.printHealth(e)
 	waiting := promotion.Decide(u.Config, u.Lock, q.Now).Waiting
 	for _, a := range e.Artifacts {
-		x.artifact(a, e.Preview != "")
+		x.printArtifact(a, e.Preview != "")
 		for _, w := range waiting {
 			if w.Environment == e.Name && w.Reference == a.Reference {
-				x.waiting(w)
+				x.printWaiting(w)
 			}
 		}
 	}
@@ -58,22 +58,24 @@ func Environment(u *krm.Unit, q Question) string {
 	return x.String()
 }
 
+// explainer writes the answer about one environment.
 type explainer struct {
-	page
+	printer
 	Question
-	unit  *krm.Unit
-	state *status.Report
+	unit   *krm.Unit
+	report *status.Report
 }
 
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-func decided(d *status.Decision) string {
-	return fmt.Sprintf("%s at %s%s", event.Attribution(d.By, ""), stamp(d.At), event.Because(d.Reason))
+// formatDecision returns " by NAME at TIME: REASON".
+func formatDecision(d *status.Decision) string {
+	return fmt.Sprintf("%s at %s%s", event.Attribution(d.By, ""), formatTime(d.At), event.Because(d.Reason))
 }
 
-func (x *explainer) health(e status.Environment) {
+func (x *explainer) printHealth(e status.Environment) {
 	verdict := "is " + e.Health
-	if e.Health == "unknown" {
+	if e.Health == status.Unknown {
 		verdict = "has no verdict yet"
 	}
 	x.linef(0, "%s/%s %s%s", x.unit.Config.Name, e.Name, verdict, event.Because(e.Reason))
@@ -87,19 +89,20 @@ func (x *explainer) health(e status.Environment) {
 	}
 }
 
-func (x *explainer) artifact(a status.Artifact, isPreview bool) {
+func (x *explainer) printArtifact(a status.Artifact, isPreview bool) {
 	x.linef(0, "")
 	if a.Current == nil {
 		x.linef(0, "%s has no version here yet", a.Reference)
 	} else {
-		x.linef(0, "%s runs %s since %s (%s)", a.Reference, a.Current.Name(), stamp(a.Since), x.state.Age(a.Since))
+		x.linef(0, "%s runs %s since %s (%s)", a.Reference, a.Current.Name(), formatTime(a.Since), x.report.Age(a.Since))
 	}
 	if a.Approval != nil {
-		x.linef(1, "approved%s", decided(a.Approval))
+		x.linef(1, "approved%s", formatDecision(a.Approval))
 	}
-	switch run := x.unit.Lock.Track(x.Environment, a.Reference).Current; {
+	run := x.unit.Lock.Track(x.Environment, a.Reference).Current
+	switch {
 	case a.Pin != nil:
-		x.linef(1, "pinned to %s%s", a.Pin.Name(), decided(a.Pin))
+		x.linef(1, "pinned to %s%s", a.Pin.Name(), formatDecision(a.Pin))
 	case run == nil || isPreview:
 	case run.Via == api.ViaPin:
 		x.linef(1, "it came by a pin, which has been lifted")
@@ -114,70 +117,76 @@ func (x *explainer) artifact(a status.Artifact, isPreview bool) {
 	switch {
 	case a.Next != nil:
 		x.linef(1, "%s is due, and goes with the next update:", a.Next.Name())
-		x.linef(2, "%s", x.command("update", "--offline"))
+		x.linef(2, "%s", x.commandLine("update", "--offline"))
 	case len(a.Waiting) == 0 && a.Current != nil && !isPreview:
 		x.linef(1, "the lock knows no newer version")
 	}
 }
 
-func (x *explainer) waiting(w promotion.Waiting) {
-	x.linef(1, "%s waits", x.name(w.Reference, w.Version))
+// printWaiting lists the gates that hold a version, the commands that open them, and the pin that would override the rest.
+func (x *explainer) printWaiting(w promotion.Waiting) {
+	x.linef(1, "%s waits", x.versionName(w.Reference, w.Version))
 	for _, gate := range w.Waits {
 		x.linef(2, "%s", gate.Brief())
 	}
-	steps := x.throughGates(w)
-	lock, err := x.try(steps)
+	steps := x.stepsThroughGates(w)
+	lock, err := x.simulate(steps)
 	if err != nil {
-		steps, lock = nil, x.unit.Lock
+		// A command would be refused, so suggest none.
+		steps = nil
+		lock = x.unit.Lock
 	}
 	outcome := promotion.Decide(x.unit.Config, lock, x.Now)
-	left := gatesOf(outcome, w)
+	remaining := gatesHolding(outcome, w)
 	switch {
-	case runs(outcome.Lock, w):
-		x.commands("to release it:", steps)
+	case isRunning(outcome.Lock, w):
+		x.printSteps("to release it:", steps)
 		return
-	case left == nil:
+	case remaining == nil:
 		x.linef(2, "without these gates, a newer version would go instead")
 	case len(steps) > 0:
-		x.commands("to clear all but "+gateNames(left)+":", steps)
-		x.outlook(outcome, w, "then ")
+		x.printSteps("to clear all but "+gateNames(remaining)+":", steps)
+		x.printOutlook(outcome, w, "then ")
 	default:
-		x.outlook(outcome, w, "")
+		x.printOutlook(outcome, w, "")
 	}
-	steps = x.pastGates(w)
-	switch lock, err = x.try(steps); {
+	steps = x.stepsToOverride(w)
+	lock, err = x.simulate(steps)
+	switch {
 	case err != nil:
 		x.linef(2, "no pin overrides this: %v", err)
-	case runs(lock, w):
-		x.commands("to OVERRIDE the gates now, with a pin that holds until keelson unpin:", steps)
+	case isRunning(lock, w):
+		x.printSteps("to OVERRIDE the gates now, with a pin that holds until keelson unpin:", steps)
 	}
 }
 
-// outlook says when time alone lets a version in. One gate may have closed by
-// the time that another opens, so it decides again at each opening.
-func (x *explainer) outlook(outcome *promotion.Outcome, w promotion.Waiting, lead string) {
-	const openings = 20
-	for range openings {
-		gates := gatesOf(outcome, w)
-		if stuck := slices.DeleteFunc(slices.Clone(gates), func(g promotion.Wait) bool { return !g.Until.IsZero() }); len(stuck) > 0 {
-			x.linef(2, "time alone does not open %s", gateNames(stuck))
+// printOutlook says when a version enters if nobody does anything. One gate may have closed
+// by the time that another opens, so the promotion is decided again at each opening.
+func (x *explainer) printOutlook(outcome *promotion.Outcome, w promotion.Waiting, prefix string) {
+	const maxOpenings = 20
+	for range maxOpenings {
+		gates := gatesHolding(outcome, w)
+		untimed := slices.DeleteFunc(slices.Clone(gates), func(g promotion.Wait) bool { return !g.Until.IsZero() })
+		if len(untimed) > 0 {
+			x.linef(2, "time alone does not open %s", gateNames(untimed))
 			return
 		}
 		at := slices.MaxFunc(gates, func(a, b promotion.Wait) int { return a.Until.Compare(b.Until) }).Until
-		switch outcome = promotion.Decide(x.unit.Config, outcome.Lock, at); {
-		case runs(outcome.Lock, w):
-			x.linef(2, "%sit goes by itself with the first update from %s", lead, stamp(at))
+		outcome = promotion.Decide(x.unit.Config, outcome.Lock, at)
+		switch {
+		case isRunning(outcome.Lock, w):
+			x.linef(2, "%sit goes by itself with the first update from %s", prefix, formatTime(at))
 			return
-		case gatesOf(outcome, w) == nil:
-			x.linef(2, "%sits gates open at %s, when a newer version goes instead", lead, stamp(at))
+		case gatesHolding(outcome, w) == nil:
+			x.linef(2, "%sits gates open at %s, when a newer version goes instead", prefix, formatTime(at))
 			return
 		}
 	}
 }
 
-func (x *explainer) commands(title string, steps []step) {
+func (x *explainer) printSteps(title string, steps []step) {
 	x.linef(2, "%s", title)
 	for _, s := range steps {
-		x.linef(3, "%s", x.typed(s))
+		x.linef(3, "%s", x.stepLine(s))
 	}
 }

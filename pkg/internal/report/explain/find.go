@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -29,75 +28,82 @@ func ParseObject(text string) (kube.ID, error) {
 	return id, nil
 }
 
-func spell(id kube.ID) string {
+// formatID writes an ID as ParseObject reads it, without the group.
+func formatID(id kube.ID) string {
 	if id.Namespace == "" {
 		return id.Kind + "/" + id.Name
 	}
 	return id.Kind + "/" + id.Namespace + "/" + id.Name
 }
 
-type found struct {
+// unitObject is a rendered object with the unit that it belongs to.
+type unitObject struct {
 	*krm.Object
 	unit *krm.Unit
 	id   kube.ID
 }
 
-// find returns the object that is meant, once for each stage or entry that has it.
-func find(units []*krm.Unit, want kube.ID, q Question) ([]found, error) {
-	var all, matching []found
+// findObject returns the object that the user means, once for each stage or entry that has it.
+// If several different objects match, the error names the flag that tells them apart.
+func findObject(units []*krm.Unit, want kube.ID, q Question) ([]unitObject, error) {
+	var all, matching []unitObject
 	for _, u := range units {
 		for _, o := range u.Objects {
-			if o.Node == nil || path.Base(o.Path) == layout.Placeholder ||
-				q.Environment != "" && o.Place.Environment != q.Environment || q.Account != "" && o.Place.Account != q.Account {
+			otherEnvironment := q.Environment != "" && o.Place.Environment != q.Environment
+			otherAccount := q.Account != "" && o.Place.Account != q.Account
+			if o.Node == nil || path.Base(o.Path) == layout.Placeholder || otherEnvironment || otherAccount {
 				continue
 			}
-			f := found{o, u, kube.Identify(o.Node)}
+			f := unitObject{o, u, kube.Identify(o.Node)}
 			all = append(all, f)
-			if strings.EqualFold(f.id.Kind, want.Kind) && f.id.Name == want.Name &&
-				cmp.Or(want.Namespace, f.id.Namespace) == f.id.Namespace && cmp.Or(want.Group, f.id.Group) == f.id.Group {
+			namespaceMatches := want.Namespace == "" || want.Namespace == f.id.Namespace
+			groupMatches := want.Group == "" || want.Group == f.id.Group
+			if strings.EqualFold(f.id.Kind, want.Kind) && f.id.Name == want.Name && namespaceMatches && groupMatches {
 				matching = append(matching, f)
 			}
 		}
 	}
 	if len(matching) == 0 {
-		return nil, fmt.Errorf("there is no object %s; %s", spell(want), closest(want, all))
+		return nil, fmt.Errorf("there is no object %s; %s", formatID(want), suggestClosest(want, all))
 	}
 	for _, choice := range []struct {
-		flag string
-		of   func(found) string
+		flag  string
+		value func(unitObject) string
 	}{
-		{"--config", func(f found) string { return f.Place.Config }},
-		{"--env", func(f found) string { return f.Place.Environment }},
-		{"--account", func(f found) string { return f.Place.Account }},
-		{"--object", func(f found) string { return spell(f.id) }},
-		{"--object", func(f found) string {
+		{"--config", func(f unitObject) string { return f.Place.Config }},
+		{"--env", func(f unitObject) string { return f.Place.Environment }},
+		{"--account", func(f unitObject) string { return f.Place.Account }},
+		{"--object", func(f unitObject) string { return formatID(f.id) }},
+		{"--object", func(f unitObject) string {
 			f.id.Kind = strings.TrimSuffix(f.id.Kind+"."+f.id.Group, ".")
-			return spell(f.id)
+			return formatID(f.id)
 		}},
 	} {
-		if values := distinct(matching, choice.of); len(values) > 1 {
-			return nil, fmt.Errorf("there are several of %s, so say which with %s; %s", spell(want), choice.flag, names.Suggest("", values))
+		if values := distinctValues(matching, choice.value); len(values) > 1 {
+			return nil, fmt.Errorf("there are several of %s, so say which with %s; %s", formatID(want), choice.flag, names.Suggest("", values))
 		}
 	}
 	return matching, nil
 }
 
-func distinct(list []found, of func(found) string) []string {
+func distinctValues(list []unitObject, value func(unitObject) string) []string {
 	var values []string
 	for _, f := range list {
-		values = append(values, of(f))
+		values = append(values, value(f))
 	}
 	return names.SortedUnique(values)
 }
 
-func closest(want kube.ID, all []found) string {
+// suggestClosest names the objects whose kind and name are most like the wanted ones.
+func suggestClosest(want kube.ID, all []unitObject) string {
 	if len(all) == 0 {
 		return "nothing is rendered there"
 	}
 	distances := map[string]int{}
-	list := distinct(all, func(f found) string {
-		distances[spell(f.id)] = levenshtein.ComputeDistance(strings.ToLower(want.Kind), strings.ToLower(f.id.Kind)) + levenshtein.ComputeDistance(want.Name, f.id.Name)
-		return spell(f.id)
+	list := distinctValues(all, func(f unitObject) string {
+		kindDistance := levenshtein.ComputeDistance(strings.ToLower(want.Kind), strings.ToLower(f.id.Kind))
+		distances[formatID(f.id)] = kindDistance + levenshtein.ComputeDistance(want.Name, f.id.Name)
+		return formatID(f.id)
 	})
 	slices.SortStableFunc(list, func(a, b string) int { return distances[a] - distances[b] })
 	const shown = 5

@@ -15,21 +15,22 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Object says what made an object of some rendered units.
+// Object finds an object among the rendered units, and says which files, values and patches made it.
 func Object(units []*krm.Unit, want kube.ID, q Question) (string, error) {
-	matching, err := find(units, want, q)
+	matching, err := findObject(units, want, q)
 	var parts []string
 	for _, f := range matching {
-		t := &tracer{found: f, display: q.Display, environment: f.unit.Config.Environment(f.Place.Environment)}
+		t := &tracer{unitObject: f, display: q.Display, environment: f.unit.Config.Environment(f.Place.Environment)}
 		t.trace()
 		parts = append(parts, t.String())
 	}
 	return strings.Join(parts, "\n"), err
 }
 
+// tracer writes the answer about one object.
 type tracer struct {
-	page
-	found
+	printer
+	unitObject
 	display     func(string) string
 	environment *api.Environment
 }
@@ -39,16 +40,16 @@ func (t *tracer) position(at api.Origin) string {
 	return at.Position()
 }
 
-var withheld = map[krm.Withheld]string{
+var withheldReasons = map[krm.Withheld]string{
 	krm.Waiting: "it waits for the first version of an artifact",
 	krm.Retired: "it is retired",
 	krm.NotDue:  "it is not due to run",
 }
 
 func (t *tracer) trace() {
-	t.linef(0, "%s in %s/%s, account %s", spell(t.id), t.Place.Config, t.Place.Environment, t.Place.Account)
+	t.linef(0, "%s in %s/%s, account %s", formatID(t.id), t.Place.Config, t.Place.Environment, t.Place.Account)
 	if t.Withheld != "" {
-		t.linef(1, "left out of the output: %s", cmp.Or(withheld[t.Withheld], string(t.Withheld)))
+		t.linef(1, "left out of the output: %s", cmp.Or(withheldReasons[t.Withheld], string(t.Withheld)))
 	} else {
 		t.linef(1, "written to %s", t.Path)
 	}
@@ -56,15 +57,15 @@ func (t *tracer) trace() {
 	job := slices.IndexFunc(jobs, func(j *api.Job) bool {
 		return j.Origin.File == t.Origin.File && strings.HasPrefix(t.Origin.Field+".", j.Origin.Field+".")
 	})
-	switch r := t.Resource; {
-	case r != nil:
-		t.resource(r)
+	switch {
+	case t.Resource != nil:
+		t.printResource(t.Resource)
 	case t.Path == layout.ClusterFile(t.Place):
 		t.linef(1, "made by emit for the environment at %s", t.position(t.environment.Origin))
-		t.artifacts(t.environment.Required)
+		t.printArtifacts(t.environment.Required)
 	case job >= 0:
 		t.linef(1, "made by verify from the %s entry at %s", jobs[job].Type, t.position(jobs[job].Origin))
-		t.artifacts(t.environment.Required) // a Job is named after all that it tests
+		t.printArtifacts(t.environment.Required) // all these versions go into the Job's name
 	default:
 		t.linef(1, "made by overlay for the environment at %s", t.position(t.Origin))
 	}
@@ -73,8 +74,9 @@ func (t *tracer) trace() {
 	}
 }
 
-func (t *tracer) resource(r *api.Resource) {
-	sources, functions := t.sources(), []string{r.Owner()}
+func (t *tracer) printResource(r *api.Resource) {
+	sources := t.sources()
+	functions := []string{r.Owner()}
 	for _, n := range sources {
 		if next := kube.FunctionFor(n); next != "" && !slices.Contains(functions, next) {
 			functions = append(functions, next)
@@ -84,42 +86,45 @@ func (t *tracer) resource(r *api.Resource) {
 	if t.Origin.Position() != r.Origin.Position() {
 		t.linef(1, "its source is %s", t.position(t.Origin))
 	}
-	t.artifacts(t.used(sources))
-	hidden := t.secrets()
-	t.values(sources, hidden)
-	t.variables(hidden)
-	t.pluginValues(hidden)
+	t.printArtifacts(t.usedArtifacts(sources))
+	secrets := t.findSecrets()
+	t.printValues(sources, secrets)
+	t.printVariables(secrets)
+	t.printPluginValues(secrets)
 }
 
-// sources returns what people wrote for an object, with its templates.
-func (f found) sources() []*yaml.Node {
+// sources returns the YAML that people wrote for the object, with its templates not yet filled in.
+// For a package, that is the document that the object came from, or else the whole file.
+func (f unitObject) sources() []*yaml.Node {
 	r := f.Resource
 	if r.Kind != api.ResourcePackage {
 		spec := r.Origin.At("spec")
 		return []*yaml.Node{r.Spec.Template, spec.At("name").Written(), spec.At("namespace").Written(), r.Spec.Config, r.Spec.Identity, r.Spec.Values, r.Spec.NodePools}
 	}
-	var inFile, fitting []*yaml.Node
+	var inFile, matching []*yaml.Node
 	for _, m := range r.Manifests {
 		if m.Origin.File != f.Origin.File {
 			continue
 		}
 		inFile = append(inFile, m.Node)
-		switch id := kube.Identify(m.Node); {
+		id := kube.Identify(m.Node)
+		switch {
 		case m.Origin.Line > 0 && m.Origin.Line <= f.Origin.Line:
-			fitting = []*yaml.Node{m.Node}
+			matching = []*yaml.Node{m.Node} // the last document that starts at or before the object's line wins
 		case m.Origin.Line == 0 && id.Kind == f.id.Kind && (id.Name == f.id.Name || strings.Contains(id.Name, "{{")):
-			fitting = append(fitting, m.Node) // a snapshot has no lines
+			matching = append(matching, m.Node) // a snapshot has no line numbers, so go by kind and name
 		}
 	}
-	if fitting == nil {
-		fitting = inFile
+	if matching == nil {
+		matching = inFile
 	}
-	return append(fitting, r.Origin.At("spec", "variables").Written())
+	return append(matching, r.Origin.At("spec", "variables").Written())
 }
 
-// used returns the artifacts of the resource, less those that only other documents of its package name.
-func (t *tracer) used(sources []*yaml.Node) []*api.Artifact {
-	named, all := uses(t.Resource, sources, "Artifacts")
+// usedArtifacts returns the artifacts that the resource needs. For a package, it leaves out
+// the artifacts that only the package's other documents refer to.
+func (t *tracer) usedArtifacts(sources []*yaml.Node) []*api.Artifact {
+	named, all := templateKeys(t.Resource, sources, "Artifacts")
 	for _, n := range sources {
 		node.Walk(n, func(key string, value *yaml.Node) {
 			if key == "image" {
@@ -132,9 +137,10 @@ func (t *tracer) used(sources []*yaml.Node) []*api.Artifact {
 	})
 }
 
-func (t *tracer) artifacts(list []*api.Artifact) {
+func (t *tracer) printArtifacts(list []*api.Artifact) {
 	for _, a := range list {
-		switch release := t.unit.Lock.Current(t.environment.Name, a.Reference); {
+		release := t.unit.Lock.Current(t.environment.Name, a.Reference)
+		switch {
 		case release == nil:
 			t.linef(1, "artifact %s has no version here yet", a.Reference)
 		case a.Type != api.ConfigArtifact:
@@ -147,10 +153,11 @@ func (t *tracer) artifacts(list []*api.Artifact) {
 	}
 }
 
-// oldSnapshot returns the snapshot that the environment runs, if the files differ from it.
+// oldSnapshot returns the config's snapshot that the environment runs if the files have changed since, or else nil.
 func (t *tracer) oldSnapshot() *api.Release {
 	release := t.unit.Lock.Current(t.environment.Name, api.ConfigArtifact)
-	if latest, err := t.unit.Config.Snapshot(); release == nil || err != nil || latest == nil || latest.Version == release.Version {
+	latest, err := t.unit.Config.Snapshot()
+	if release == nil || err != nil || latest == nil || latest.Version == release.Version {
 		return nil
 	}
 	return release

@@ -18,30 +18,31 @@ type step struct {
 	promotion.Command
 }
 
-// name goes by the lock as a command will find it, before any trimming.
-func (x *explainer) name(reference string, v api.Version) string {
+// versionName returns what to pass as --version. It uses the stored lock, as the command will,
+// since a decision may drop another version with the same tag.
+func (x *explainer) versionName(reference string, v api.Version) string {
 	return promotion.Name(x.unit.Lock.Artifacts[reference], v)
 }
 
-func (x *explainer) request(environment, reference string, v api.Version) promotion.Command {
-	return promotion.Command{Environment: environment, Artifact: reference, Version: x.name(reference, v)}
+func (x *explainer) commandFor(environment, reference string, v api.Version) promotion.Command {
+	return promotion.Command{Environment: environment, Artifact: reference, Version: x.versionName(reference, v)}
 }
 
-// try returns the lock that the steps would leave. No command is printed untried.
-func (x *explainer) try(steps []step) (*api.DeliveryLock, error) {
+// simulate returns the lock that the steps would leave. Every step is simulated before it is suggested.
+func (x *explainer) simulate(steps []step) (*api.DeliveryLock, error) {
 	lock := x.unit.Lock
 	for _, s := range steps {
-		decision := promotion.Begin(x.unit.Config, lock, x.Now)
-		if _, err := s.apply(decision, s.Command); err != nil {
+		round := promotion.Begin(x.unit.Config, lock, x.Now)
+		if _, err := s.apply(round, s.Command); err != nil {
 			return nil, err
 		}
-		lock = decision.Finish().Lock
+		lock = round.Finish().Lock
 	}
 	return lock, nil
 }
 
-// moving returns the versions that must enter for a waiting one to do so.
-func (x *explainer) moving(w promotion.Waiting) (references []string, set api.Set) {
+// versionsToMove returns a waiting version, and the other versions of its set that the environment does not run yet.
+func (x *explainer) versionsToMove(w promotion.Waiting) (references []string, set api.Set) {
 	set = api.Set{w.Reference: w.Version}
 	for reference, v := range w.Set {
 		if run := x.unit.Lock.Track(w.Environment, reference).Current; run == nil || run.Version != v {
@@ -51,19 +52,20 @@ func (x *explainer) moving(w promotion.Waiting) (references []string, set api.Se
 	return slices.Sorted(maps.Keys(set)), set
 }
 
-// throughGates returns the steps for the gates that are a person's to open.
+// stepsThroughGates returns the steps that open the gates that a person can open: vetoes, approvals and pins.
 // Pins are lifted last, so that no other version gets in between two steps.
-func (x *explainer) throughGates(w promotion.Waiting) []step {
+func (x *explainer) stepsThroughGates(w promotion.Waiting) []step {
 	var vetoes, approvals, pins []step
-	judged := slices.ContainsFunc(w.Waits, func(g promotion.Wait) bool { return g.Gate == api.ManualJudgement })
-	references, set := x.moving(w)
+	needsApproval := slices.ContainsFunc(w.Waits, func(g promotion.Wait) bool { return g.Gate == api.ManualJudgement })
+	references, set := x.versionsToMove(w)
 	for _, reference := range references {
-		v, track := set[reference], x.unit.Lock.Track(w.Environment, reference)
+		v := set[reference]
+		track := x.unit.Lock.Track(w.Environment, reference)
 		for _, environment := range x.withUpstreams(w.Environment, nil) {
-			vetoes = append(vetoes, x.unveto(environment, reference, v)...)
+			vetoes = append(vetoes, x.unvetoSteps(environment, reference, v)...)
 		}
-		if j := track.Judgement(v); judged && (j == nil || j.Verdict != api.Approved) {
-			approvals = append(approvals, step{"approve", (*promotion.Round).Approve, x.request(w.Environment, reference, v)})
+		if j := track.Judgement(v); needsApproval && (j == nil || j.Verdict != api.Approved) {
+			approvals = append(approvals, step{"approve", (*promotion.Round).Approve, x.commandFor(w.Environment, reference, v)})
 		}
 		if track.Pin != nil {
 			pins = append(pins, step{"unpin", (*promotion.Round).Unpin, promotion.Command{Environment: w.Environment, Artifact: reference}})
@@ -72,41 +74,44 @@ func (x *explainer) throughGates(w promotion.Waiting) []step {
 	return slices.Concat(vetoes, approvals, pins)
 }
 
-// pastGates returns the steps that override every gate, of whatever type.
-func (x *explainer) pastGates(w promotion.Waiting) (steps []step) {
-	references, set := x.moving(w)
+// stepsToOverride returns the steps that override every gate, of whatever type.
+func (x *explainer) stepsToOverride(w promotion.Waiting) (steps []step) {
+	references, set := x.versionsToMove(w)
 	for _, reference := range references {
-		pin := step{"pin", (*promotion.Round).Pin, x.request(w.Environment, reference, set[reference])}
+		pin := step{"pin", (*promotion.Round).Pin, x.commandFor(w.Environment, reference, set[reference])}
 		pin.Reason = "overrides " + gateNames(w.Waits)
-		steps = append(append(steps, x.unveto(w.Environment, reference, set[reference])...), pin)
+		steps = append(steps, x.unvetoSteps(w.Environment, reference, set[reference])...)
+		steps = append(steps, pin)
 	}
 	return steps
 }
 
-func (x *explainer) unveto(environment, reference string, v api.Version) []step {
+// unvetoSteps returns the step that lifts the veto of a version, or nothing if the version is not vetoed.
+func (x *explainer) unvetoSteps(environment, reference string, v api.Version) []step {
 	if x.unit.Lock.Track(environment, reference).Veto(v) == nil {
 		return nil
 	}
-	return []step{{"unveto", (*promotion.Round).Unveto, x.request(environment, reference, v)}}
+	return []step{{"unveto", (*promotion.Round).Unveto, x.commandFor(environment, reference, v)}}
 }
 
+// withUpstreams appends to list all that an environment depends on, directly or not, and then the environment itself.
 func (x *explainer) withUpstreams(environment string, list []string) []string {
 	if slices.Contains(list, environment) {
 		return list
 	}
-	for _, k := range x.unit.Config.Environment(environment).Gates(api.DependsOn) {
-		list = x.withUpstreams(k.Environment, list)
+	for _, constraint := range x.unit.Config.Environment(environment).Gates(api.DependsOn) {
+		list = x.withUpstreams(constraint.Environment, list)
 	}
 	return append(list, environment)
 }
 
-func runs(lock *api.DeliveryLock, w promotion.Waiting) bool {
+func isRunning(lock *api.DeliveryLock, w promotion.Waiting) bool {
 	run := lock.Track(w.Environment, w.Reference).Current
 	return run != nil && run.Version == w.Version
 }
 
-// gatesOf returns nil if the version no longer waits.
-func gatesOf(outcome *promotion.Outcome, w promotion.Waiting) []promotion.Wait {
+// gatesHolding returns the gates that still hold the version in an outcome, or nil if it no longer waits.
+func gatesHolding(outcome *promotion.Outcome, w promotion.Waiting) []promotion.Wait {
 	for _, other := range outcome.Waiting {
 		if other.Environment == w.Environment && other.Reference == w.Reference && other.Version == w.Version {
 			return other.Waits
@@ -125,7 +130,8 @@ func gateNames(gates []promotion.Wait) string {
 	return strings.Join(list, ", ")
 }
 
-func (x *explainer) typed(s step) string {
+// stepLine returns the command line that carries out a step.
+func (x *explainer) stepLine(s step) string {
 	flags := []string{"--config", x.unit.Config.Name, "--env", s.Environment, "--artifact", s.Artifact}
 	if s.Version != "" {
 		flags = append(flags, "--version", s.Version)
@@ -133,13 +139,13 @@ func (x *explainer) typed(s step) string {
 	if s.Reason != "" {
 		flags = append(flags, "--reason", s.Reason)
 	}
-	return x.command(s.verb, flags...)
+	return x.commandLine(s.verb, flags...)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:@+-]+$`)
+var needsNoQuotes = regexp.MustCompile(`^[\w./:@+-]+$`)
 
-// command words a command line for a POSIX shell.
-func (q Question) command(verb string, flags ...string) string {
+// commandLine returns a keelson command, quoted for a POSIX shell.
+func (q Question) commandLine(verb string, flags ...string) string {
 	words := []string{"keelson", verb}
 	if strings.HasPrefix(q.Path, "-") {
 		words = append(words, "./"+q.Path)
@@ -148,7 +154,7 @@ func (q Question) command(verb string, flags ...string) string {
 	}
 	words = slices.Concat(words, flags, q.Flags)
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
+		if !needsNoQuotes.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -12,18 +12,18 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// secrets tells which values may be a Secret's data.
-type secrets struct {
-	all  bool
-	keys []string // the values that a Secret's templates name
-	data []string // what the Secrets hold
+// secretFilter hides the values that may be a Secret's data.
+type secretFilter struct {
+	hideAll bool     // the traced object is a Secret, or a Secret's templates may read any value
+	keys    []string // the keys of .Values that a Secret's templates refer to
+	data    []string // the contents of the Secrets, both encoded and decoded
 }
 
-// secrets looks at every Secret of the environment, as another object may share a value with one.
-func (t *tracer) secrets() secrets {
-	s := secrets{all: t.id.Kind == "Secret"}
+// findSecrets looks at every Secret of the environment, since the traced object may share a value with a Secret.
+func (t *tracer) findSecrets() secretFilter {
+	s := secretFilter{hideAll: t.id.Kind == "Secret"}
 	for _, o := range t.unit.Objects {
-		f := found{o, t.unit, kube.Identify(o.Node)}
+		f := unitObject{o, t.unit, kube.Identify(o.Node)}
 		if f.id.Kind != "Secret" || o.Place.Environment != t.Place.Environment {
 			continue
 		}
@@ -35,8 +35,9 @@ func (t *tracer) secrets() secrets {
 			s.data = append(s.data, value.Value, string(decoded))
 		}
 		if o.Resource != nil {
-			keys, all := uses(o.Resource, f.sources(), "Values")
-			s.keys, s.all = append(s.keys, keys...), s.all || all
+			keys, all := templateKeys(o.Resource, f.sources(), "Values")
+			s.keys = append(s.keys, keys...)
+			s.hideAll = s.hideAll || all
 		}
 	}
 	return s
@@ -44,19 +45,26 @@ func (t *tracer) secrets() secrets {
 
 var secretName = regexp.MustCompile(`(?i)(password|token|secret|(api|private|access|secret)[-_]?key)$`)
 
-// show words a value, unless it may be secret.
-func (s secrets) show(path []string, value *yaml.Node) string {
-	// Shorter text is in a Secret by chance.
-	const telling = 4
-	hide := s.all || slices.Contains(s.keys, path[0]) || secretName.MatchString(path[len(path)-1])
+// format returns a value as JSON, or "(hidden)" if any part of it may be secret.
+func (s secretFilter) format(path []string, value *yaml.Node) string {
+	hide := s.hideAll || slices.Contains(s.keys, path[0]) || secretName.MatchString(path[len(path)-1])
 	node.WalkScalars(value, func(_ []string, scalar *yaml.Node, isKey bool) {
-		text := scalar.Value
-		hide = hide || isKey && secretName.MatchString(text) || !isKey && text != "" && slices.ContainsFunc(s.data, func(data string) bool {
-			return data == text || len(text) >= telling && strings.Contains(data, text)
-		})
+		if isKey {
+			hide = hide || secretName.MatchString(scalar.Value)
+		} else {
+			hide = hide || s.inSecretData(scalar.Value)
+		}
 	})
 	if hide {
 		return "(hidden)"
 	}
 	return asJSON(value)
+}
+
+func (s secretFilter) inSecretData(text string) bool {
+	// Shorter text could be part of a Secret's data by chance, so it counts only if it is a whole value.
+	const minSubstring = 4
+	return text != "" && slices.ContainsFunc(s.data, func(data string) bool {
+		return data == text || len(text) >= minSubstring && strings.Contains(data, text)
+	})
 }

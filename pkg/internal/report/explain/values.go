@@ -13,8 +13,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/tmpl"
 )
 
-// uses returns the keys of a field of the data that a resource's templates name, or that they may reach all.
-func uses(r *api.Resource, sources []*yaml.Node, field string) (keys []string, all bool) {
+// templateKeys returns the keys that the templates in sources read from one field of their data,
+// such as .Values. all is set if the templates may read any key of that field.
+func templateKeys(r *api.Resource, sources []*yaml.Node, field string) (keys []string, all bool) {
 	for _, n := range sources {
 		node.WalkScalars(n, func(_ []string, scalar *yaml.Node, isKey bool) {
 			if !r.Templated || isKey || !strings.Contains(scalar.Value, "{{") {
@@ -22,14 +23,15 @@ func uses(r *api.Resource, sources []*yaml.Node, field string) (keys []string, a
 			}
 			if template, err := tmpl.Parse(scalar.Value, tmpl.Options{}); err == nil {
 				named, whole := template.Uses(field)
-				keys, all = append(keys, named...), all || whole
+				keys = append(keys, named...)
+				all = all || whole
 			}
 		})
 	}
 	return names.SortedUnique(keys), all
 }
 
-// layer is one place where values are set. A later one wins.
+// layer is one source of values, such as the Platform or the environment. In a list of layers, the later one wins.
 type layer struct {
 	owner  string
 	at     api.Origin
@@ -38,7 +40,8 @@ type layer struct {
 
 func layerAt(owner string, at api.Origin) layer { return layer{owner, at, at.Written()} }
 
-func (t *tracer) values(sources []*yaml.Node, hidden secrets) {
+// printValues prints each value that the object's templates read, with the layers that set it.
+func (t *tracer) printValues(sources []*yaml.Node, secrets secretFilter) {
 	platform := t.unit.Shared.Platform
 	shared := layerAt("the config", t.unit.Config.Origin.At("values"))
 	if release := t.oldSnapshot(); release != nil {
@@ -53,30 +56,30 @@ func (t *tracer) values(sources []*yaml.Node, hidden secrets) {
 		layerAt("the environment", t.environment.Origin.At("values")),
 	}
 	merged := node.Merge(platform.Account(t.Place.Account).Values, t.environment.Values)
-	keys, all := uses(t.Resource, sources, "Values")
+	keys, all := templateKeys(t.Resource, sources, "Values")
 	for key, value := range node.Fields(merged) {
 		if all || slices.Contains(keys, key.Value) {
-			t.leaves("value", []string{key.Value}, value, layers, hidden)
+			t.printLeaves("value", []string{key.Value}, value, layers, secrets)
 		}
 	}
 	for _, key := range keys {
-		if !sets(merged, []string{key}) {
+		if !hasPath(merged, []string{key}) {
 			t.linef(1, "value %s is not set", key)
 		}
 	}
 }
 
-// leaves prints each value below a path, as mappings merge key by key.
-func (t *tracer) leaves(noun string, path []string, n *yaml.Node, layers []layer, hidden secrets) {
+// printLeaves prints a line for each value below a path. Mappings merge key by key, so each leaf may come from another layer.
+func (t *tracer) printLeaves(noun string, path []string, n *yaml.Node, layers []layer, secrets secretFilter) {
 	if node.IsMap(n) && len(n.Content) > 0 {
 		for key, value := range node.Fields(n) {
-			t.leaves(noun, append(slices.Clip(path), key.Value), value, layers, hidden)
+			t.printLeaves(noun, append(slices.Clip(path), key.Value), value, layers, secrets)
 		}
 		return
 	}
 	var setters []string
 	for _, l := range slices.Backward(layers) {
-		if !sets(l.values, path) {
+		if !hasPath(l.values, path) {
 			continue
 		}
 		if l.at.File != "" {
@@ -88,20 +91,20 @@ func (t *tracer) leaves(noun string, path []string, n *yaml.Node, layers []layer
 	if len(setters) > 0 {
 		from = ", set by " + strings.Join(setters, ", over ")
 	}
-	t.linef(1, "%s %s = %s%s", noun, strings.Join(path, "."), hidden.show(path, n), from)
+	t.linef(1, "%s %s = %s%s", noun, strings.Join(path, "."), secrets.format(path, n), from)
 }
 
-// sets reports whether a mapping has a path, be its value null.
-func sets(n *yaml.Node, path []string) bool {
+// hasPath reports whether a mapping has the path, even if the value there is null.
+func hasPath(n *yaml.Node, path []string) bool {
 	for key, value := range node.Fields(n) {
 		if key.Value == path[0] {
-			return len(path) == 1 || sets(value, path[1:])
+			return len(path) == 1 || hasPath(value, path[1:])
 		}
 	}
 	return false
 }
 
-func (t *tracer) variables(hidden secrets) {
+func (t *tracer) printVariables(secrets secretFilter) {
 	for _, v := range t.Resource.Spec.Variables {
 		value := node.String(v.Value)
 		if v.ListValues != nil {
@@ -110,11 +113,11 @@ func (t *tracer) variables(hidden secrets) {
 				value.Content = append(value.Content, node.String(item))
 			}
 		}
-		t.linef(1, "package variable %s = %s, set at %s", v.Name, hidden.show([]string{v.Name}, value), t.position(v.Origin))
+		t.linef(1, "package variable %s = %s, set at %s", v.Name, secrets.format([]string{v.Name}, value), t.position(v.Origin))
 	}
 }
 
-func (t *tracer) pluginValues(hidden secrets) {
+func (t *tracer) printPluginValues(secrets secretFilter) {
 	r := t.Resource
 	if r.Plugin == nil {
 		return
@@ -124,7 +127,7 @@ func (t *tracer) pluginValues(hidden secrets) {
 		{"the entry", r.Origin.At("spec", "values"), r.Spec.Values},
 	}
 	for key, value := range node.Fields(node.Merge(layers[0].values, layers[1].values)) {
-		t.leaves("plugin value", []string{key.Value}, value, layers, hidden)
+		t.printLeaves("plugin value", []string{key.Value}, value, layers, secrets)
 	}
 }
 
@@ -133,7 +136,7 @@ func asJSON(n *yaml.Node) string {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	if encoder.Encode(node.Value(n)) != nil {
-		return n.Value // .inf or .nan
+		return n.Value // JSON cannot express .inf or .nan
 	}
 	return strings.TrimSpace(text.String())
 }
