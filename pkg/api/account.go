@@ -14,25 +14,30 @@ import (
 
 // Account holds the settings of one cluster.
 type Account struct {
-	Context    string   `yaml:"context"`
+	// Context names the cluster's context in the kubeconfig, through which its health is read.
+	Context string `yaml:"context"`
+	// Recipients are the age public keys to which the cluster's credentials are sealed.
 	Recipients []string `yaml:"recipients"`
 	Settings
 }
 
 // Settings are given on the Platform for all clusters, or on an account for one.
 type Settings struct {
-	Flux              Flux              `yaml:"flux"`
+	Flux Flux `yaml:"flux"`
+	// KubernetesVersion, such as "1.34", decides which API versions count as removed.
 	KubernetesVersion string            `yaml:"kubernetesVersion"`
 	ExternalSecrets   []*ExternalSecret `yaml:"externalSecrets"`
-	Values            *yaml.Node        `yaml:"values"`
-	// Application holds FIAAS's platform options.
+	// Values are the bottom layer of the values that templates see, below the config's and the environment's.
+	Values *yaml.Node `yaml:"values"`
+	// Application holds FIAAS's platform options, which apply to every k8s/application@v1.
 	Application *yaml.Node `yaml:"application"`
-	OpenShift   *bool      `yaml:"openshift"`
-	Proxy       Proxy      `yaml:"proxy"`
-	Mirror      Mirror     `yaml:"mirror"`
-	// RequirePinnedImages makes an error of an image without a digest.
+	// OpenShift is nil where it is not given. Read it with [Settings.IsOpenShift].
+	OpenShift *bool  `yaml:"openshift"`
+	Proxy     Proxy  `yaml:"proxy"`
+	Mirror    Mirror `yaml:"mirror"`
+	// RequirePinnedImages makes an image without a digest an error.
 	RequirePinnedImages *bool `yaml:"requirePinnedImages"`
-	// DisableRules switches off checks of validate. An entry is RULE or RULE:Kind.
+	// DisableRules switches off rules of the function validate. An entry is RULE or RULE:Kind; see [Rule].
 	DisableRules []string `yaml:"disableRules"`
 }
 
@@ -45,13 +50,16 @@ type Proxy struct {
 
 // Mirror is a registry that a cluster pulls pinned images from.
 type Mirror struct {
-	Registry   string `yaml:"registry"`
+	// Registry is host[:port][/path], or "" if there is no mirror.
+	Registry string `yaml:"registry"`
+	// PullSecret names the Secret with the login to the mirror.
 	PullSecret string `yaml:"pullSecret"`
 	// KeepPath keeps all of an image's path, not only its last part.
 	KeepPath bool `yaml:"keepPath"`
 }
 
-// Image returns an image or a repository, whose name has a host, as it is in the mirror.
+// Image returns the name that an image or a repository has in the mirror. The given name must include
+// its host. Without a mirror, it is returned unchanged.
 func (m Mirror) Image(image string) string {
 	if m.Registry == "" || m.Holds(image) {
 		return image
@@ -62,12 +70,12 @@ func (m Mirror) Image(image string) string {
 	return m.Registry + "/" + path.Base(image)
 }
 
-// Holds reports whether an image is in the mirror.
+// Holds reports whether an image's name already points into the mirror.
 func (m Mirror) Holds(image string) bool {
 	return m.Registry != "" && strings.HasPrefix(image, m.Registry+"/")
 }
 
-// IsOpenShift reports whether the cluster assigns user IDs itself.
+// IsOpenShift reports whether the cluster runs OpenShift, which assigns user IDs itself.
 func (s Settings) IsOpenShift() bool { return s.OpenShift != nil && *s.OpenShift }
 
 var storeKinds = []string{"ClusterSecretStore", "SecretStore"}
@@ -93,23 +101,24 @@ func (s Settings) check(f *Findings, at Origin) {
 	}
 	for i, e := range s.ExternalSecrets {
 		e.StoreKind = cmp.Or(e.StoreKind, "ClusterSecretStore")
-		if why := refuseUnless("store kind", e.StoreKind, storeKinds...); why != "" {
+		if why := invalidChoice("store kind", e.StoreKind, storeKinds...); why != "" {
 			f.Errorf(e.Origin.At("storeKind"), "%s", why)
 		}
-		if twin := find(s.ExternalSecrets[:i], func(o *ExternalSecret) bool { return o.Name == e.Name }); twin != nil {
-			f.Errorf(e.Origin.At("name"), "%q is also defined at %s; keep one", e.Name, twin.Origin.Position())
+		if duplicate := find(s.ExternalSecrets[:i], func(o *ExternalSecret) bool { return o.Name == e.Name }); duplicate != nil {
+			f.Errorf(e.Origin.At("name"), "%q is also defined at %s; keep one", e.Name, duplicate.Origin.Position())
 		}
 	}
 }
 
+// checkRegistry accepts a registry if an image in it would have a valid name with a host.
 func checkRegistry(f *Findings, at Origin, registry string) {
 	if image := strings.TrimSuffix(registry, "/") + "/x"; !imageName.MatchString(image) || !hasHost(image) {
 		f.Errorf(at, "this is not a registry; write host[:port][/path], with no scheme or login")
 	}
 }
 
-// Account returns an account's settings, with the Platform's filled in. Its own
-// ExternalSecrets come first.
+// Account returns an account's settings, with the Platform's and the defaults filled in. The account
+// need not be listed. Its own ExternalSecrets come before the Platform's.
 func (p *Platform) Account(name string) Account {
 	a := p.Accounts[name]
 	a.Flux = Flux{
@@ -118,10 +127,13 @@ func (p *Platform) Account(name string) Account {
 		Interval:         cmp.Or(a.Flux.Interval, p.Flux.Interval, defaultFlux.Interval),
 		DecryptionSecret: cmp.Or(a.Flux.DecryptionSecret, p.Flux.DecryptionSecret, defaultFlux.DecryptionSecret),
 	}
-	a.KubernetesVersion, a.OpenShift = cmp.Or(a.KubernetesVersion, p.KubernetesVersion), cmp.Or(a.OpenShift, p.OpenShift)
-	a.Proxy, a.Mirror = cmp.Or(a.Proxy, p.Proxy), cmp.Or(a.Mirror, p.Mirror)
+	a.KubernetesVersion = cmp.Or(a.KubernetesVersion, p.KubernetesVersion)
+	a.OpenShift = cmp.Or(a.OpenShift, p.OpenShift)
+	a.Proxy = cmp.Or(a.Proxy, p.Proxy)
+	a.Mirror = cmp.Or(a.Mirror, p.Mirror)
 	a.Mirror.Registry = strings.TrimSuffix(a.Mirror.Registry, "/")
-	a.Values, a.Application = node.Merge(p.Values, a.Values), node.Merge(p.Application, a.Application)
+	a.Values = node.Merge(p.Values, a.Values)
+	a.Application = node.Merge(p.Application, a.Application)
 	a.ExternalSecrets = slices.Concat(a.ExternalSecrets, p.ExternalSecrets)
 	a.RequirePinnedImages = cmp.Or(a.RequirePinnedImages, p.RequirePinnedImages)
 	a.DisableRules = slices.Concat(a.DisableRules, p.DisableRules)

@@ -14,11 +14,13 @@ var (
 	chartVersion = regexp.MustCompile(`^v?\d+(\.\d+){0,2}(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$`)
 )
 
-var chartRules = artifactRules{
-	(*Artifact).checkChart,
-	func(_ *Platform, a *Artifact) (string, error) { return chart.At(a.Repository, a.Name).String(), nil },
-	func(a *Artifact) bool { return strings.HasPrefix(a.Repository, "oci://") },
+var chartRules = artifactRules{(*Artifact).checkChart, (*Platform).chartLocation, (*Artifact).isOCIChart}
+
+func (*Platform) chartLocation(a *Artifact) (string, error) {
+	return chart.At(a.Repository, a.Name).String(), nil
 }
+
+func (a *Artifact) isOCIChart() bool { return strings.HasPrefix(a.Repository, "oci://") }
 
 func (a *Artifact) checkChart(f *Findings) {
 	a.Reference = cmp.Or(a.Reference, a.Name)
@@ -27,24 +29,26 @@ func (a *Artifact) checkChart(f *Findings) {
 	} else if a.Name != "" && a.Repository != "" {
 		checkChartLocation(f, a.Origin.At("repository"), chart.At(a.Repository, a.Name))
 	}
-	if a.Tag = chart.Version(a.Tag); a.Tag != "" && !chartVersion.MatchString(a.Tag) {
+	a.Tag = chart.Version(a.Tag)
+	if a.Tag != "" && !chartVersion.MatchString(a.Tag) {
 		f.Errorf(a.Origin.At("tag"), "%q is not a chart's version; write one such as 1.2.3, or use semverRange", a.Tag)
 	}
 	if a.Tag == "" && a.From == nil {
 		a.TagVersionStrategy = cmp.Or(a.TagVersionStrategy, "semver-tag")
 	}
 	if a.TagVersionStrategy == "semver-tag" {
-		a.SemverRange = cmp.Or(a.SemverRange, ">=0.0.0") // as in Helm, no pre-release comes unasked
+		a.SemverRange = cmp.Or(a.SemverRange, ">=0.0.0") // leaves out pre-releases by default, as Helm does
 	}
 	a.checkSource(f)
 }
 
-// checkChartLocation never repeats the URL, which may hold a password.
+// checkChartLocation checks a chart's repository. No message repeats a URL that may hold a password.
 func checkChartLocation(f *Findings, at Origin, l chart.Location) {
 	u, err := url.Parse(l.Repository)
 	scheme, _, _ := strings.Cut(l.Repository, "://")
+	knownScheme := scheme == "oci" || scheme == "https" || scheme == "http"
 	switch {
-	case err != nil || u.Host == "" || scheme != "oci" && scheme != "https" && scheme != "http" || strings.ContainsAny(l.Repository, " \t"):
+	case err != nil || u.Host == "" || !knownScheme || strings.ContainsAny(l.Repository, " \t"):
 		f.Errorf(at, "this is not a chart repository; write oci://host/path, or the https:// URL that helm repo add takes")
 	case u.User != nil || strings.ContainsAny(l.Repository, "?#"):
 		f.Errorf(at, "this URL holds a login, query or fragment, which would end up in git; remove it, and use docker login or .netrc for keelson and a secretRef for Flux")

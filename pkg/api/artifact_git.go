@@ -7,7 +7,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
-var gitRules = artifactRules{(*Artifact).checkGit, (*Platform).gitURL, func(*Artifact) bool { return false }}
+var gitRules = artifactRules{(*Artifact).checkGit, (*Platform).gitURL, neverInRegistry}
+
+func neverInRegistry(*Artifact) bool { return false }
 
 func (a *Artifact) checkGit(f *Findings) {
 	if a.Reference == "" {
@@ -23,6 +25,7 @@ func (a *Artifact) checkGit(f *Findings) {
 	a.checkSource(f)
 }
 
+// gitHosts has the host of each gitType that needs no entry in the Platform's gitRepositories.
 var gitHosts = map[string]string{"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 
 func (p *Platform) gitURL(a *Artifact) (string, error) {

@@ -7,7 +7,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
-var imageRules = artifactRules{(*Artifact).checkImage, (*Platform).imageRepository, func(*Artifact) bool { return true }}
+var imageRules = artifactRules{(*Artifact).checkImage, (*Platform).imageRepository, alwaysInRegistry}
+
+func alwaysInRegistry(*Artifact) bool { return true }
 
 func (a *Artifact) checkImage(f *Findings) {
 	a.Reference = cmp.Or(a.Reference, a.Name)
@@ -25,7 +27,8 @@ func (p *Platform) imageRepository(a *Artifact) (string, error) {
 	if !hasHost(name) {
 		name = p.Registry + "/" + name
 	}
-	if host, rest, _ := strings.Cut(name, "/"); (host == "docker.io" || host == "index.docker.io") && !strings.Contains(rest, "/") {
+	host, rest, _ := strings.Cut(name, "/")
+	if (host == "docker.io" || host == "index.docker.io") && !strings.Contains(rest, "/") {
 		name = host + "/library/" + rest
 	}
 	return name, nil

@@ -7,41 +7,53 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Job is an entry of verifyWith or preDeploy.
+// Job is a check: an entry of verifyWith or preDeploy.
 type Job struct {
-	Origin        Origin     `yaml:"-"`
-	Type          string     `yaml:"type" is:"variant"`
-	Account       string     `yaml:"account"`
-	JobNamePrefix string     `yaml:"jobNamePrefix"`
-	Container     *Container `yaml:"container"`
-	Manifest      *yaml.Node `yaml:"manifest" is:"required"`
+	Origin Origin `yaml:"-"`
+	Type   string `yaml:"type" is:"variant"`
+	// Account is the one account to run in. Without it, the Job runs in each account of its environment.
+	Account string `yaml:"account"`
+	// JobNamePrefix goes at the start of the generated name of the Job.
+	JobNamePrefix string `yaml:"jobNamePrefix"`
+	// Container may declare the references that Manifest uses. They are pinned whether or not it does.
+	Container *Container `yaml:"container"`
+	// Manifest is the Kubernetes Job as it was written.
+	Manifest *yaml.Node `yaml:"manifest" is:"required"`
 	Reach
 
-	// Images are the artifacts whose reference stands as an image in Manifest.
+	// Images are the artifacts whose reference is written as an image in Manifest.
 	Images []*Artifact `yaml:"-"`
-	// Accounts are those that it runs in.
+	// Accounts are the accounts that the Job runs in. They are set in an [Environment]'s copy of the Job.
 	Accounts []string `yaml:"-"`
-	// Plugin names the plugin whose postDeployValidate has it. Manifest is then
-	// that entry, not yet rendered.
+	// Plugin is set on a Job that comes from a plugin's postDeployValidate, and names that plugin.
+	// Manifest is then the plugin's entry, with its templates not yet rendered.
 	Plugin string `yaml:"-"`
 }
 
-// checkTypes lists the types that an entry of verifyWith or preDeploy may have, each with what checks its fields.
-// How a type is judged is in the table of the same name in pkg/internal/promotion/health.
-var checkTypes = []variant[func(*Job, *DeliveryConfig, *Findings)]{
+// checkTypes lists the types that an entry of verifyWith or preDeploy may have. To add a type:
+//
+//  1. Give [Job] the type's fields, tagged for:"TYPE". A field with no such tag belongs to every type,
+//     so every type needs a manifest. Environment.placeJobs drops an entry that has none.
+//  2. Write its jobValidator, and add a row here.
+//  3. Make its objects in pkg/fn/verify, which turns every entry into a Kubernetes Job.
+//  4. Say how it is judged, in checkTypes of pkg/internal/promotion/health. A test fails until then.
+var checkTypes = []variant[jobValidator]{
 	{kube.CheckJob, (*Job).checkManifest},
 }
 
+// jobValidator reports errors in the fields of one type of check, and sets the Job's Images.
+type jobValidator func(*Job, *DeliveryConfig, *Findings)
+
 func (*Job) variants() variantSet {
-	return variantSet{"check type", namesOf(checkTypes), map[string]string{
+	return variantSet{noun: "check type", known: namesOf(checkTypes), refused: map[string]string{
 		"test-container": "test-container runs only on Titus; write the check as a k8s/job@v1",
 	}}
 }
 
-func (j *Job) check(c *DeliveryConfig, f *Findings, atTop bool) {
-	j.Reach.check(c, f, j.Origin, atTop)
-	if check, known := lookUp(checkTypes, j.Type); known {
-		check(j, c, f)
+func (j *Job) check(c *DeliveryConfig, f *Findings, topLevel bool) {
+	j.Reach.check(c, f, j.Origin, topLevel)
+	if validate, known := lookUp(checkTypes, j.Type); known {
+		validate(j, c, f)
 	}
 }
 

@@ -5,11 +5,11 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Reach limits an entry at the top of a config to some environments.
+// Reach limits a resource or check at the top of a config to some environments, by name. At most one
+// of Only and Except is given. With neither, the entry goes to every environment.
 type Reach struct {
 	Only   []string `yaml:"only"`
 	Except []string `yaml:"except"`
@@ -19,18 +19,19 @@ func (r Reach) includes(environment string) bool {
 	return (r.Only == nil || slices.Contains(r.Only, environment)) && !slices.Contains(r.Except, environment)
 }
 
-func (r Reach) check(c *DeliveryConfig, f *Findings, at Origin, atTop bool) {
+// check validates only and except. They are allowed only if the entry is topLevel, outside any environment.
+func (r Reach) check(c *DeliveryConfig, f *Findings, at Origin, topLevel bool) {
 	for field, list := range map[string][]string{"only": r.Only, "except": r.Except} {
 		given := node.Get(at.node, field) != nil
 		switch {
-		case given && !atTop:
+		case given && !topLevel:
 			f.Errorf(at.At(field), "%s is for entries at the top of the config; move the entry there, or remove this", field)
 		case given && field == "only" && len(list) == 0:
 			f.Errorf(at.At(field), "only names no environment; name one, or remove the entry")
 		}
 		for i, name := range list {
 			if c.Environment(name) == nil {
-				f.Errorf(at.At(field).Item(i), "there is no environment %q; %s", name, names.Suggest(name, c.EnvironmentNames()))
+				c.reportNoEnvironment(f, at.At(field).Item(i), name)
 			}
 		}
 	}
@@ -39,8 +40,8 @@ func (r Reach) check(c *DeliveryConfig, f *Findings, at Origin, atTop bool) {
 	}
 }
 
-// Shared is the part of a config that every environment gets, and that
-// promoteConfig makes an artifact.
+// Shared is the part of a config that every environment gets. With promoteConfig it has versions,
+// which are promoted like those of an artifact.
 type Shared struct {
 	Resources []*Resource `yaml:"resources"`
 	Values    *yaml.Node  `yaml:"values"`
@@ -50,26 +51,29 @@ func (s *Shared) check(c *DeliveryConfig, at Origin, files Files, f *Findings) {
 	checkMapping(f, at.At("values"), s.Values)
 	for _, r := range s.Resources {
 		r.check(c, files, f)
-		r.Needs = sortedSet(append(r.Needs, c.configArtifact()))
+		r.Needs = sortedArtifacts(append(r.Needs, c.configArtifact()))
 	}
 }
 
 func checkMapping(f *Findings, at Origin, n *yaml.Node) {
 	if n != nil && !node.IsMap(n) {
-		f.Errorf(at, "this must be %s, not %s", shapes[yaml.MappingNode], shapes[n.Kind])
+		f.Errorf(at, "this must be %s, not %s", nodeKindNames[yaml.MappingNode], nodeKindNames[n.Kind])
 	}
 }
 
-// compose returns the environment as written, joined with a shared part and
-// with the config's Jobs.
+// compose returns a copy of the environment with the shared part and the config's own Jobs added, and
+// works out its accounts and artifacts. It starts from the environment as it was written, so it can be
+// called again with the shared part of another snapshot.
 func (e *Environment) compose(c *DeliveryConfig, shared *Shared, f *Findings) *Environment {
 	written := e
 	if e.written != nil {
 		written = e.written
 	}
 	e = new(*written)
-	e.written, e.Values = written, node.Merge(shared.Values, written.Values)
-	e.Resources, e.Accounts = nil, slices.Clone(e.Locations.Accounts)
+	e.written = written
+	e.Values = node.Merge(shared.Values, written.Values)
+	e.Resources = nil
+	e.Accounts = slices.Clone(e.Locations.Accounts)
 	for _, r := range slices.Concat(shared.Resources, written.Resources) {
 		if !r.includes(e.Name) || r.Spec.Metadata == nil {
 			continue
@@ -81,15 +85,18 @@ func (e *Environment) compose(c *DeliveryConfig, shared *Shared, f *Findings) *E
 		if len(r.Spec.Locations.Accounts) == 0 && r.Owner() != "" {
 			f.Errorf(r.Origin.At("spec", "locations"), "the resource has nowhere to run; give it or the environment %s locations.account", e.Name)
 		}
-		e.Resources, e.Accounts = append(e.Resources, r), append(e.Accounts, r.Spec.Locations.Accounts...)
+		e.Resources = append(e.Resources, r)
+		e.Accounts = append(e.Accounts, r.Spec.Locations.Accounts...)
 		if !r.Retired {
 			e.Required = append(e.Required, r.Needs...)
 		}
 	}
 	slices.Sort(e.Accounts)
 	e.Accounts = slices.Compact(e.Accounts)
-	e.PreDeploy, e.VerifyWith = e.placeJobs(f, c.PreDeploy, written.PreDeploy), e.placeJobs(f, c.VerifyWith, written.VerifyWith)
-	if !slices.ContainsFunc(e.Required, (*Artifact).isReleased) && len(e.Jobs()) > 0 {
+	e.PreDeploy = e.placeJobs(f, c.PreDeploy, written.PreDeploy)
+	e.VerifyWith = e.placeJobs(f, c.VerifyWith, written.VerifyWith)
+	// If the environment has checks but its resources use no artifact, the checks test all of the config's artifacts.
+	if !slices.ContainsFunc(e.Required, (*Artifact).isExternal) && len(e.Jobs()) > 0 {
 		e.Required = slices.Clone(c.Artifacts)
 	}
 	for _, r := range e.Resources {
@@ -98,7 +105,7 @@ func (e *Environment) compose(c *DeliveryConfig, shared *Shared, f *Findings) *E
 	for _, j := range e.Jobs() {
 		e.Required = append(e.Required, j.Images...)
 	}
-	e.Required = sortedSet(append(e.Required, c.configArtifact()))
+	e.Required = sortedArtifacts(append(e.Required, c.configArtifact()))
 	e.Artifacts = e.Required
 	for _, j := range e.PreDeploy {
 		// Flux orders Kustomizations only within a cluster.
@@ -109,10 +116,11 @@ func (e *Environment) compose(c *DeliveryConfig, shared *Shared, f *Findings) *E
 	return e
 }
 
-// maxObjects counts an object once for each environment and account that gets it.
+// maxObjects limits the objects of one config. An object counts once for each environment and account
+// that gets it.
 const maxObjects = 50_000
 
-// Fits reports whether the config may have so many objects, and refuses it if not.
+// Fits reports whether a number of objects is within the limit for one config, and adds an error if it is not.
 func (c *DeliveryConfig) Fits(objects int, f *Findings) bool {
 	if objects > maxObjects {
 		f.Errorf(c.Origin, "this config has more than the limit of %d objects in all its environments and accounts; split it", maxObjects)
@@ -120,22 +128,25 @@ func (c *DeliveryConfig) Fits(objects int, f *Findings) bool {
 	return objects <= maxObjects
 }
 
-// leastObjects counts what can be told before any object is made.
-func (e *Environment) leastObjects() (count int) {
+// minObjects estimates the environment's objects from below, so that a huge config is refused before
+// it is rendered.
+func (e *Environment) minObjects() (count int) {
 	for _, r := range e.Resources {
 		count += max(1, len(r.Manifests)) * len(r.Spec.Locations.Accounts)
 	}
 	return count
 }
 
-func (e *Environment) placeJobs(f *Findings, shared, own []*Job) []*Job {
+// placeJobs returns copies of the Jobs that reach the environment, with their Accounts set.
+func (e *Environment) placeJobs(f *Findings, ofConfig, ofEnvironment []*Job) []*Job {
 	var jobs []*Job
-	for _, j := range slices.Concat(shared, own) {
+	for _, j := range slices.Concat(ofConfig, ofEnvironment) {
 		if !j.includes(e.Name) || j.Manifest == nil {
 			continue
 		}
 		j = new(*j)
-		if j.Accounts = e.Accounts; j.Account != "" {
+		j.Accounts = e.Accounts
+		if j.Account != "" {
 			j.Accounts = []string{j.Account}
 		}
 		if len(j.Accounts) == 0 {

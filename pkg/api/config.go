@@ -14,45 +14,50 @@ import (
 // DeliveryConfig describes one application's artifacts, environments and rules
 // of promotion.
 type DeliveryConfig struct {
-	Origin       Origin         `yaml:"-"`
-	Name         string         `yaml:"name"`
+	Origin Origin `yaml:"-"`
+	// Name is metadata.name. In a bare Keel config it is a field, which defaults to APPLICATION-manifest.
+	Name string `yaml:"name"`
+	// Application is the default value of the label app.kubernetes.io/name.
 	Application  string         `yaml:"application" is:"required"`
 	Artifacts    []*Artifact    `yaml:"artifacts"`
 	Environments []*Environment `yaml:"environments"`
-	// PreviewEnvironments add to Environments in the result of At.
+	// PreviewEnvironments give branches environments of their own, which [DeliveryConfig.At] adds to Environments.
 	PreviewEnvironments []*PreviewRule `yaml:"previewEnvironments"`
 	// Shared, PreDeploy and VerifyWith go to every environment, ahead of its own.
 	Shared
 	PreDeploy  []*Job `yaml:"preDeploy"`
 	VerifyWith []*Job `yaml:"verifyWith"`
-	// PromoteConfig makes Shared an artifact, which parsing adds to Artifacts.
+	// PromoteConfig sends changes to Shared through the gates. Parsing then adds [ConfigArtifact] to Artifacts.
 	PromoteConfig bool `yaml:"promoteConfig"`
-	// Together names artifacts that move as a set.
+	// Together has the references of artifacts that move as a [Set].
 	Together []string `yaml:"together"`
-	Retired  bool     `yaml:"retired"`
+	// Retired renders every environment empty, so that Flux removes what the config deployed.
+	Retired bool `yaml:"retired"`
 
-	written *DeliveryConfig // set by At
+	written *DeliveryConfig // in a result of At, the config as it was parsed
 }
 
 // AnnotationUnknownFields with the value "warn" makes a DeliveryConfig as
 // tolerant of unknown fields as the Keel file that it was imported from.
 const AnnotationUnknownFields = "keelson.dev/unknown-fields"
 
-// ParseConfig reads a DeliveryConfig, or a bare Keel delivery config. The result
-// is never nil, but is whole only if no error was added to findings.
+// ParseConfig reads a DeliveryConfig, or a bare Keel delivery config. file is the document's path from
+// the root of the source tree, and files reads the other files that it names. The result is never nil,
+// but is complete only if no error was added to findings.
 func ParseConfig(file string, root *yaml.Node, files Files, findings *Findings) *DeliveryConfig {
-	at, ok := document(file, root, findings)
+	at, ok := expandDocument(file, root, findings)
 	config := &DeliveryConfig{Origin: at}
 	if !ok {
 		return config
 	}
-	d := decoder{Findings: findings, inherited: true}
+	d := decoder{Findings: findings, tolerant: true}
 	nameAt := at.At("name")
 	if node.Text(at.node, "kind") == KindConfig {
-		d.inherited = node.Text(at.node, "metadata", "annotations", AnnotationUnknownFields) == "warn"
+		d.tolerant = node.Text(at.node, "metadata", "annotations", AnnotationUnknownFields) == "warn"
 		wrapped := envelope[DeliveryConfig]{Spec: DeliveryConfig{Origin: at.At("spec")}}
 		d.decode(at, &wrapped)
-		config, nameAt = &wrapped.Spec, at.At("metadata", "name")
+		config = &wrapped.Spec
+		nameAt = at.At("metadata", "name")
 		if config.Name != "" && config.Name != wrapped.Metadata.Name {
 			findings.Errorf(at.At("spec", "name"), "the config is named by metadata.name; remove this field")
 		}
@@ -81,7 +86,7 @@ func (c *DeliveryConfig) Environment(name string) *Environment {
 	return find(c.Environments, func(e *Environment) bool { return e.Name == name })
 }
 
-// EnvironmentNames returns the names in the order of the file.
+// EnvironmentNames returns the names of the environments, in the order of the file.
 func (c *DeliveryConfig) EnvironmentNames() []string {
 	var list []string
 	for _, e := range c.Environments {
@@ -90,7 +95,7 @@ func (c *DeliveryConfig) EnvironmentNames() []string {
 	return list
 }
 
-// References returns those of the artifacts.
+// References returns the references of the artifacts, in the order of Artifacts.
 func (c *DeliveryConfig) References() []string {
 	var list []string
 	for _, a := range c.Artifacts {
@@ -122,19 +127,20 @@ func (c *DeliveryConfig) check(files Files, f *Findings) {
 		e.Retired = e.Retired || c.Retired
 		e.check(c, files, f)
 		c.Environments[i] = e.compose(c, &c.Shared, f)
-		if objects += c.Environments[i].leastObjects(); !c.Fits(objects, f) {
+		objects += c.Environments[i].minObjects()
+		if !c.Fits(objects, f) {
 			c.Environments = nil
 			return
 		}
 		// Names become folders and object names, where case does not count.
-		twin := find(c.Environments[:i], func(o *Environment) bool { return names.Clean(o.Name) == names.Clean(e.Name) })
-		if twin != nil && e.Name != "" {
-			f.Errorf(e.Origin.At("name"), "there is already an environment %q at %s; rename one", twin.Name, twin.Origin.Position())
+		duplicate := find(c.Environments[:i], func(o *Environment) bool { return names.Clean(o.Name) == names.Clean(e.Name) })
+		if duplicate != nil && e.Name != "" {
+			f.Errorf(e.Origin.At("name"), "there is already an environment %q at %s; rename one", duplicate.Name, duplicate.Origin.Position())
 		}
 	}
 	for _, e := range c.Environments {
-		for _, k := range e.Constraints {
-			k.check(c, e, f)
+		for _, constraint := range e.Constraints {
+			constraint.check(c, e, f)
 		}
 	}
 	c.checkTogether(f)
@@ -143,9 +149,11 @@ func (c *DeliveryConfig) check(files Files, f *Findings) {
 	}
 }
 
-// refer returns the artifact that a field names, or reports why there is none.
-func (c *DeliveryConfig) refer(f *Findings, at Origin, reference string, types ...string) *Artifact {
-	a, wantType := c.Artifact(reference), strings.Join(types, " or ")
+// referredArtifact returns the artifact that the field at an origin refers to, which must be of one of the
+// types. Otherwise it returns nil, and adds an error unless the reference is empty.
+func (c *DeliveryConfig) referredArtifact(f *Findings, at Origin, reference string, types ...string) *Artifact {
+	a := c.Artifact(reference)
+	wantType := strings.Join(types, " or ")
 	switch {
 	case a == nil && reference != "":
 		var choices []string
@@ -163,6 +171,14 @@ func (c *DeliveryConfig) refer(f *Findings, at Origin, reference string, types .
 		return nil
 	}
 	return a
+}
+
+func (c *DeliveryConfig) reportNoArtifact(f *Findings, at Origin, reference string) {
+	f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Suggest(reference, c.References()))
+}
+
+func (c *DeliveryConfig) reportNoEnvironment(f *Findings, at Origin, name string) {
+	f.Errorf(at, "there is no environment %q; %s", name, names.Suggest(name, c.EnvironmentNames()))
 }
 
 // checkName checks a name that becomes a label value and a folder.
@@ -191,24 +207,34 @@ func find[T any](list []*T, match func(*T) bool) *T {
 	return nil
 }
 
+func countTrue(conditions ...bool) (count int) {
+	for _, condition := range conditions {
+		if condition {
+			count++
+		}
+	}
+	return count
+}
+
 var artifactOrder = append(namesOf(artifactTypes), ConfigArtifact)
 
-// sortedSet orders artifacts whatever the order of the file: images first, then by reference.
-func sortedSet(artifacts []*Artifact) []*Artifact {
-	types := artifactOrder
+// sortedArtifacts returns the artifacts without nils or duplicates, sorted by type and then by
+// reference, so that the order in the file does not affect the output.
+func sortedArtifacts(artifacts []*Artifact) []*Artifact {
 	artifacts = slices.DeleteFunc(slices.Clone(artifacts), func(a *Artifact) bool { return a == nil })
 	slices.SortFunc(artifacts, func(a, b *Artifact) int {
-		return cmp.Or(cmp.Compare(slices.Index(types, a.Type), slices.Index(types, b.Type)), cmp.Compare(a.Reference, b.Reference))
+		byType := cmp.Compare(slices.Index(artifactOrder, a.Type), slices.Index(artifactOrder, b.Type))
+		return cmp.Or(byType, cmp.Compare(a.Reference, b.Reference))
 	})
 	return slices.Compact(artifacts)
 }
 
 func (c *DeliveryConfig) checkTogether(f *Findings) {
-	references := c.References()
 	for i, reference := range c.Together {
-		switch at := c.Origin.At("together").Item(i); {
-		case !slices.Contains(references, reference):
-			f.Errorf(at, "no artifact has the reference %q; %s", reference, names.Suggest(reference, references))
+		at := c.Origin.At("together").Item(i)
+		switch {
+		case c.Artifact(reference) == nil:
+			c.reportNoArtifact(f, at, reference)
 		case slices.Contains(c.Together[:i], reference):
 			f.Errorf(at, "%s is listed twice; remove one", reference)
 		}

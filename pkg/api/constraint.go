@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 	"github.com/keelson-fn/keelson/pkg/internal/base/window"
 )
@@ -22,105 +21,123 @@ const (
 	Signed          = "signed"
 )
 
-// Constraint is a gate that a version must pass to enter an environment.
+// Constraint is a condition that a version must meet to enter an environment. Its Type says which of
+// the other fields apply.
 type Constraint struct {
 	Origin Origin `yaml:"-"`
 	Type   string `yaml:"type" is:"variant"`
 
-	Environment string   `yaml:"environment" is:"required" for:"depends-on"`
-	Soak        Duration `yaml:"soak" for:"depends-on"`
-	// DeployAfter is what some Keel files call Soak, into which parsing folds it.
+	// Environment names the upstream environment, in which the version must have been healthy.
+	Environment string `yaml:"environment" is:"required" for:"depends-on"`
+	// Soak is how long the version must have been healthy there.
+	Soak Duration `yaml:"soak" for:"depends-on"`
+	// DeployAfter is the name that some Keel files use for Soak. Parsing sets Soak to the longer of the two.
 	DeployAfter Duration `yaml:"deployAfter" for:"depends-on"`
 
+	// Timeout is how long a version waits for its judgement before the request expires. Zero is no limit.
 	Timeout Duration `yaml:"timeout" for:"manual-judgement"`
 
-	Windows             []*Window `yaml:"windows" is:"required" for:"allowed-times"`
-	TZ                  string    `yaml:"tz" for:"allowed-times"`
-	MaxDeploysPerWindow *int      `yaml:"maxDeploysPerWindow" for:"allowed-times"`
+	// Windows are the times at which versions may enter. TZ is their time zone, for which parsing sets a default.
+	Windows []*Window `yaml:"windows" is:"required" for:"allowed-times"`
+	TZ      string    `yaml:"tz" for:"allowed-times"`
+	// MaxDeploysPerWindow limits the promotions during one opening of a window. Nil is no limit.
+	MaxDeploysPerWindow *int `yaml:"maxDeploysPerWindow" for:"allowed-times"`
 
-	// A freeze includes From and leaves out Until. A zero one is an open end.
+	// A freeze starts at From and ends just before Until. A zero time leaves that end open.
 	From   time.Time `yaml:"from" for:"freeze"`
 	Until  time.Time `yaml:"until" for:"freeze"`
 	Reason string    `yaml:"reason" for:"freeze"`
 
+	// Duration is how long a version must have been known (min-age), or how long a healthy version stays
+	// before it is replaced (min-stay).
 	Duration Duration `yaml:"duration" is:"required" for:"min-age min-stay"`
 
+	// PublicKey is the text of the cosign key that must have signed a version.
 	PublicKey string `yaml:"publicKey" is:"required" for:"signed"`
-	// Artifacts has the references that must be signed. Without any, all must.
+	// Artifacts has the references of the artifacts that must be signed. If it is empty, all must be.
 	Artifacts []string `yaml:"artifacts" for:"signed"`
-	// Fingerprint stands for PublicKey in a Release's SignedBy. Parsing sets it.
+	// Fingerprint identifies PublicKey in [Release.SignedBy].
 	Fingerprint string `yaml:"-"`
 }
 
-// Window is a set of weekdays and hours. One that is left out matches all.
+// Window is a set of weekdays and hours. A nil Days matches every day, and a nil Hours every hour.
 type Window struct {
 	Origin Origin  `yaml:"-"`
 	Days   *string `yaml:"days"`
 	Hours  *string `yaml:"hours"`
 }
 
-// constraintTypes lists the types that a config may use, in the order in which messages offer them.
-// The fields of each are those of Constraint with its name in their `for` tag.
-// What a type does to a version is in the table of the same name in pkg/internal/promotion.
-var constraintTypes = []constraintType{
-	{DependsOn, (*Constraint).checkUpstream},
-	{ManualJudgement, (*Constraint).checkOnlyJudgement},
-	{AllowedTimes, (*Constraint).checkTimes},
+// constraintTypes lists the types of constraint that a config may use. Error messages offer them in
+// this order. To add a type:
+//
+//  1. Give [Constraint] the type's fields, tagged for:"TYPE". The decoder and the JSON Schema follow
+//     the tags.
+//  2. Write its constraintValidator, or use nothingToCheck, and add a row here.
+//  3. Say when it holds a version back, in constraintTypes of pkg/internal/promotion. A test fails
+//     until then.
+var constraintTypes = []variant[constraintValidator]{
+	{DependsOn, (*Constraint).checkDependsOn},
+	{ManualJudgement, (*Constraint).checkManualJudgement},
+	{AllowedTimes, (*Constraint).checkAllowedTimes},
 	{Freeze, (*Constraint).checkFreeze},
 	{MinAge, nothingToCheck},
 	{MinStay, nothingToCheck},
 	{Signed, (*Constraint).checkSigned},
 }
 
-// constraintType is how one type of constraint is parsed.
-type constraintType = variant[func(*Constraint, *DeliveryConfig, *Environment, *Findings)]
+// constraintValidator fills in the defaults of one type of constraint, and reports errors in its fields.
+// It is given the config and the environment that the constraint is in.
+type constraintValidator func(*Constraint, *DeliveryConfig, *Environment, *Findings)
 
 // nothingToCheck is for a type whose fields the decoder has checked in full.
 func nothingToCheck(*Constraint, *DeliveryConfig, *Environment, *Findings) {}
 
 func (*Constraint) variants() variantSet {
-	return variantSet{"constraint type", namesOf(constraintTypes), map[string]string{
+	return variantSet{noun: "constraint type", known: namesOf(constraintTypes), refused: map[string]string{
 		"pipeline": "keelson starts no pipelines; use a manual-judgement constraint, and end that pipeline with: keelson approve --env ENVIRONMENT --version TAG@DIGEST",
 	}}
 }
 
 // Gates returns the environment's constraints of one type.
 func (e *Environment) Gates(constraintType string) []*Constraint {
-	return slices.DeleteFunc(slices.Clone(e.Constraints), func(k *Constraint) bool { return k.Type != constraintType })
+	return slices.DeleteFunc(slices.Clone(e.Constraints), func(c *Constraint) bool { return c.Type != constraintType })
 }
 
-// check runs once every environment knows its artifacts.
-func (k *Constraint) check(c *DeliveryConfig, e *Environment, f *Findings) {
-	if check, known := lookUp(constraintTypes, k.Type); known {
-		check(k, c, e, f)
-	}
-}
-
-func (k *Constraint) checkOnlyJudgement(_ *DeliveryConfig, e *Environment, f *Findings) {
-	if e.Gates(ManualJudgement)[0] != k {
-		f.Warnf(k.Origin, "one approval passes both this manual-judgement and the one above; remove one")
+// check must run after all environments are composed, since depends-on and signed look at their artifacts.
+func (c *Constraint) check(config *DeliveryConfig, e *Environment, f *Findings) {
+	if validate, known := lookUp(constraintTypes, c.Type); known {
+		validate(c, config, e, f)
 	}
 }
 
-func (k *Constraint) checkFreeze(_ *DeliveryConfig, _ *Environment, f *Findings) {
-	if k.Until.IsZero() && k.Reason == "" {
-		f.Warnf(k.Origin, "this freeze lasts until someone removes it; give it until, or a reason")
-	}
-	if !k.Until.IsZero() && !k.Until.After(k.From) {
-		f.Errorf(k.Origin.At("until"), "the freeze ends before it starts; correct from or until")
+func (c *Constraint) checkManualJudgement(_ *DeliveryConfig, e *Environment, f *Findings) {
+	if e.Gates(ManualJudgement)[0] != c {
+		f.Warnf(c.Origin, "one approval passes both this manual-judgement and the one above; remove one")
 	}
 }
 
-func (k *Constraint) checkUpstream(c *DeliveryConfig, e *Environment, f *Findings) {
-	if k.DeployAfter > 0 {
-		f.Warnf(k.Origin.At("deployAfter"), "Keel ignored deployAfter, and here it is read as soak; rename it")
-		k.Soak = max(k.Soak, k.DeployAfter)
+func (c *Constraint) checkFreeze(_ *DeliveryConfig, _ *Environment, f *Findings) {
+	if c.Until.IsZero() && c.Reason == "" {
+		f.Warnf(c.Origin, "this freeze lasts until someone removes it; give it until, or a reason")
 	}
-	at, upstream := k.Origin.At("environment"), c.Environment(k.Environment)
-	switch cycle := c.pathTo(e, upstream, map[*Environment]bool{}); {
-	case k.Environment == "" || e.Retired:
+	if !c.Until.IsZero() && !c.Until.After(c.From) {
+		f.Errorf(c.Origin.At("until"), "the freeze ends before it starts; correct from or until")
+	}
+}
+
+func (c *Constraint) checkDependsOn(config *DeliveryConfig, e *Environment, f *Findings) {
+	if c.DeployAfter > 0 {
+		f.Warnf(c.Origin.At("deployAfter"), "Keel ignored deployAfter, and here it is read as soak; rename it")
+		c.Soak = max(c.Soak, c.DeployAfter)
+	}
+	at := c.Origin.At("environment")
+	upstream := config.Environment(c.Environment)
+	cycle := config.dependencyPath(upstream, e, map[*Environment]bool{})
+	switch {
+	case c.Environment == "": // the decoder has reported it
+	case e.Retired: // nothing is promoted there
 	case upstream == nil:
-		f.Errorf(at, "there is no environment %q; %s", k.Environment, names.Suggest(k.Environment, c.EnvironmentNames()))
+		config.reportNoEnvironment(f, at, c.Environment)
 	case cycle != nil:
 		f.Errorf(at, "these environments wait for each other: %s → %s; remove one depends-on", e.Name, strings.Join(cycle, " → "))
 	case upstream.Retired:
@@ -134,8 +151,9 @@ func (k *Constraint) checkUpstream(c *DeliveryConfig, e *Environment, f *Finding
 	}
 }
 
-// pathTo returns the names along a chain of depends-on from one environment to the goal, or nil.
-func (c *DeliveryConfig) pathTo(goal, from *Environment, seen map[*Environment]bool) []string {
+// dependencyPath returns the names of the environments on a chain of depends-on constraints that leads
+// from one environment to the goal, with both ends. It returns nil if there is no such chain.
+func (c *DeliveryConfig) dependencyPath(from, goal *Environment, seen map[*Environment]bool) []string {
 	if from == nil || seen[from] {
 		return nil
 	}
@@ -143,28 +161,28 @@ func (c *DeliveryConfig) pathTo(goal, from *Environment, seen map[*Environment]b
 		return []string{goal.Name}
 	}
 	seen[from] = true
-	for _, k := range from.Gates(DependsOn) {
-		if path := c.pathTo(goal, c.Environment(k.Environment), seen); path != nil {
+	for _, dependsOn := range from.Gates(DependsOn) {
+		if path := c.dependencyPath(c.Environment(dependsOn.Environment), goal, seen); path != nil {
 			return append([]string{from.Name}, path...)
 		}
 	}
 	return nil
 }
 
-func (k *Constraint) checkTimes(_ *DeliveryConfig, _ *Environment, f *Findings) {
-	if k.TZ == "" {
-		f.Warnf(k.Origin, "without tz these times are in %s, as in Keel; add tz", window.DefaultZone)
+func (c *Constraint) checkAllowedTimes(_ *DeliveryConfig, _ *Environment, f *Findings) {
+	if c.TZ == "" {
+		f.Warnf(c.Origin, "without tz these times are in %s, as in Keel; add tz", window.DefaultZone)
 	}
-	k.TZ = cmp.Or(k.TZ, window.DefaultZone)
-	if _, err := window.Zone(k.TZ); err != nil {
-		f.Errorf(k.Origin.At("tz"), "%v", err)
+	c.TZ = cmp.Or(c.TZ, window.DefaultZone)
+	if _, err := window.Zone(c.TZ); err != nil {
+		f.Errorf(c.Origin.At("tz"), "%v", err)
 	}
-	if len(k.Windows) == 0 && node.IsSeq(node.Get(k.Origin.node, "windows")) {
-		f.Warnf(k.Origin.At("windows"), "with no window, no version ever passes; add one, or use a freeze")
+	if len(c.Windows) == 0 && node.IsSeq(node.Get(c.Origin.node, "windows")) {
+		f.Warnf(c.Origin.At("windows"), "with no window, no version ever passes; add one, or use a freeze")
 	}
-	for _, w := range k.Windows {
+	for _, w := range c.Windows {
 		check := func(field string, text *string, parse func(string) (window.Set, error)) {
-			// A field that was left blank must not open the window altogether.
+			// A field that is present but blank is parsed as "", and refused. Read as absent, it would match all times.
 			if node.Get(w.Origin.node, field) != nil {
 				if _, err := parse(*cmp.Or(text, new(string))); err != nil {
 					f.Errorf(w.Origin.At(field), "%v", err)
@@ -174,7 +192,7 @@ func (k *Constraint) checkTimes(_ *DeliveryConfig, _ *Environment, f *Findings) 
 		check("days", w.Days, window.Days)
 		check("hours", w.Hours, window.Hours)
 	}
-	if limit := k.MaxDeploysPerWindow; limit != nil && *limit < 1 {
-		f.Errorf(k.Origin.At("maxDeploysPerWindow"), "this must be 1 or more; to stop all deployments, use a freeze")
+	if limit := c.MaxDeploysPerWindow; limit != nil && *limit < 1 {
+		f.Errorf(c.Origin.At("maxDeploysPerWindow"), "this must be 1 or more; to stop all deployments, use a freeze")
 	}
 }

@@ -8,15 +8,16 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// SealedCredential is one Secret's data, encrypted in the sops format. Data and
-// Sops stand at the top of the document, as in a Secret, because sops binds each
-// value to its path.
+// SealedCredential is one Secret's data, encrypted in the sops format. In the YAML, data and sops are
+// at the top of the document, as in a Secret, because sops binds each encrypted value to its path.
 type SealedCredential struct {
 	Origin Origin
 	Name   string
 	Scope  CredentialScope
-	Data   *yaml.Node
-	Sops   *yaml.Node
+	// Data maps the Secret's keys to their encrypted values.
+	Data *yaml.Node
+	// Sops is the metadata with which sops decrypts Data.
+	Sops *yaml.Node
 }
 
 // CredentialScope limits a credential to an environment, an account, or both.
@@ -33,13 +34,13 @@ type sealedDocument struct {
 
 // ParseSealedCredential reads a SealedCredential. The result is never nil.
 func ParseSealedCredential(file string, root *yaml.Node, findings *Findings) *SealedCredential {
-	at, ok := document(file, root, findings)
+	at, ok := expandDocument(file, root, findings)
 	if !ok {
 		return &SealedCredential{Origin: at}
 	}
 	var wrapped sealedDocument
 	decoder{Findings: findings}.decode(at, &wrapped)
-	c := &SealedCredential{at, wrapped.Metadata.Name, wrapped.Spec, wrapped.Data, wrapped.Sops}
+	c := &SealedCredential{Origin: at, Name: wrapped.Metadata.Name, Scope: wrapped.Spec, Data: wrapped.Data, Sops: wrapped.Sops}
 	if c.Data != nil && !node.IsMap(c.Data) {
 		findings.Errorf(at.At("data"), "this must be a mapping of encrypted values; write it with: keelson seal %s", c.Name)
 	}
@@ -55,7 +56,7 @@ func ParseSealedCredential(file string, root *yaml.Node, findings *Findings) *Se
 	return c
 }
 
-// Node returns the credential as a document.
+// Node returns the credential as a YAML document.
 func (c *SealedCredential) Node() (*yaml.Node, error) {
 	root, err := encode(KindSealedCredential, c.Name, c.Scope)
 	if err != nil {

@@ -13,35 +13,49 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// decoder fills structs from nodes. Unlike the YAML library's, it reports every
-// fault with its place, and reads a string as it was typed, so that the tag
-// 1.10 does not become 1.1.
+// decoder fills structs from YAML nodes. Unlike the YAML library's decoder, it reports every error
+// with its origin, and reads a string as it was typed, so that the tag 1.10 does not become 1.1.
 //
-// A *yaml.Node that it fills in may be the document's own, so copy it to change it.
+// A *yaml.Node field that it fills may point into the document, so copy the node before changing it. A
+// struct's field named Origin is set to where the struct was written.
 //
-// Beside `yaml`, it reads these struct tags:
+// Besides `yaml`, it reads these struct tags:
 //
 //	is:"required"  the field must be given
-//	is:"variant"   required, and its value selects among the fields tagged `for`
-//	for:"a b"      the field exists only in these variants, also further down
+//	is:"variant"   the field must be given, and its value is the variant, such as a constraint's type
+//	for:"a b"      the field exists only in the variants a and b, of this struct or of one that holds it
 type decoder struct {
 	*Findings
-	inherited bool // the document is in Keel's format, which ignores unknown fields
-	variant   string
+	tolerant bool   // most unknown fields are only warnings, for formats such as Keel's that ignored them
+	variant  string // the value of the nearest enclosing field tagged is:"variant"
 }
 
-// document expands a document's aliases, and returns the origin of its root.
-func document(file string, root *yaml.Node, findings *Findings) (Origin, bool) {
+// Decode fills the struct that target points to from the value at o, as strictly as Keelson's own kinds are read.
+func (o Origin) Decode(target any, findings *Findings) { decoder{Findings: findings}.decode(o, target) }
+
+// DecodeInherited is like [Origin.Decode], but for a format inherited from another tool, in which an unknown
+// field is only a warning. It decodes value, which is what was written at o with its templates rendered.
+func (o Origin) DecodeInherited(value *yaml.Node, target any, findings *Findings) {
+	if o.node == nil {
+		// The value came from another process or was never in a file, so its lines are not those of o.File.
+		value = node.WithoutLines(value)
+	}
+	o.node = value
+	decoder{Findings: findings, tolerant: true}.decode(o, target)
+}
+
+// expandDocument expands a document's aliases, and returns the origin of its root. It returns false
+// after adding an error.
+func expandDocument(file string, root *yaml.Node, findings *Findings) (Origin, bool) {
 	expanded, err := node.ExpandShared(root)
-	var fault *node.Error
-	if errors.As(err, &fault) {
-		findings.Errorf(Origin{File: file, Line: fault.Line}, "%s", fault.Message)
+	if nodeErr, ok := errors.AsType[*node.Error](err); ok {
+		findings.Errorf(Origin{File: file, Line: nodeErr.Line}, "%s", nodeErr.Message)
 		return Origin{File: file}, false
 	}
 	return Origin{File: file, Line: root.Line, node: expanded}, true
 }
 
-// envelope is what all kinds have in common.
+// envelope has the fields that the documents of all kinds have in common.
 type envelope[Spec any] struct {
 	APIVersion string `yaml:"apiVersion" is:"required"`
 	Kind       string `yaml:"kind" is:"required"`
@@ -62,7 +76,8 @@ func (d decoder) value(at Origin, v reflect.Value) {
 	}
 	switch target := v.Addr().Interface().(type) {
 	case **yaml.Node:
-		if *target = at.node; !node.IsCanonical(at.node) {
+		*target = at.node
+		if !node.IsCanonical(at.node) {
 			*target = canonical(at.node, d.variant == ResourceApplication)
 		}
 		return
@@ -72,12 +87,12 @@ func (d decoder) value(at Origin, v reflect.Value) {
 			return
 		}
 	case *time.Time:
-		if d.is(at, yaml.ScalarNode) && target.UnmarshalText([]byte(at.node.Value)) != nil {
+		if d.expectKind(at, yaml.ScalarNode) && target.UnmarshalText([]byte(at.node.Value)) != nil {
 			d.Errorf(at, "%q is not a time with a zone; write it like 2026-12-24T17:00:00+01:00", at.node.Value)
 		}
 		return
 	case encoding.TextUnmarshaler:
-		if d.is(at, yaml.ScalarNode) {
+		if d.expectKind(at, yaml.ScalarNode) {
 			if err := target.UnmarshalText([]byte(at.node.Value)); err != nil {
 				d.Errorf(at, "%v", err)
 			}
@@ -89,11 +104,11 @@ func (d decoder) value(at Origin, v reflect.Value) {
 		v.Set(reflect.New(v.Type().Elem()))
 		d.value(at, v.Elem())
 	case reflect.Struct:
-		if d.is(at, yaml.MappingNode) {
+		if d.expectKind(at, yaml.MappingNode) {
 			d.fields(at, v)
 		}
 	case reflect.Map:
-		if d.is(at, yaml.MappingNode) {
+		if d.expectKind(at, yaml.MappingNode) {
 			v.Set(reflect.MakeMap(v.Type()))
 			for key := range node.Fields(at.node) {
 				if entry, ok := d.entry(at.At(key.Value), v.Type().Elem()); ok {
@@ -102,7 +117,7 @@ func (d decoder) value(at Origin, v reflect.Value) {
 			}
 		}
 	case reflect.Slice:
-		if d.is(at, yaml.SequenceNode) {
+		if d.expectKind(at, yaml.SequenceNode) {
 			v.Set(reflect.MakeSlice(v.Type(), 0, len(at.node.Content)))
 			for i := range at.node.Content {
 				if entry, ok := d.entry(at.Item(i), v.Type().Elem()); ok {
@@ -111,13 +126,14 @@ func (d decoder) value(at Origin, v reflect.Value) {
 			}
 		}
 	default:
-		if d.is(at, yaml.ScalarNode) {
+		if d.expectKind(at, yaml.ScalarNode) {
 			d.scalar(at, v)
 		}
 	}
 }
 
-// entry decodes one member of a list or map, which is then never a nil pointer.
+// entry decodes one member of a list or map. It refuses an empty member of a type that needs a value,
+// so the list or map never holds a nil pointer.
 func (d decoder) entry(at Origin, t reflect.Type) (reflect.Value, bool) {
 	v := reflect.New(t).Elem()
 	if node.IsNull(at.node) && needsValue(t) {
@@ -128,13 +144,14 @@ func (d decoder) entry(at Origin, t reflect.Type) (reflect.Value, bool) {
 	return v, true
 }
 
-var shapes = map[yaml.Kind]string{
+var nodeKindNames = map[yaml.Kind]string{
 	yaml.ScalarNode: "a single value", yaml.MappingNode: "a mapping of fields", yaml.SequenceNode: "a list",
 }
 
-func (d decoder) is(at Origin, kind yaml.Kind) bool {
+// expectKind reports whether the node at an origin is of a kind, and adds an error if it is not.
+func (d decoder) expectKind(at Origin, kind yaml.Kind) bool {
 	if at.node.Kind != kind {
-		d.Errorf(at, "this must be %s, not %s", shapes[kind], shapes[at.node.Kind])
+		d.Errorf(at, "this must be %s, not %s", nodeKindNames[kind], nodeKindNames[at.node.Kind])
 	}
 	return at.node.Kind == kind
 }
@@ -159,6 +176,7 @@ func (d decoder) scalar(at Origin, v reflect.Value) {
 	}
 }
 
+// fields decodes a mapping into a struct.
 func (d decoder) fields(at Origin, v reflect.Value) {
 	if origin := v.FieldByName("Origin"); origin.IsValid() {
 		*origin.Addr().Interface().(*Origin) = at
@@ -168,25 +186,25 @@ func (d decoder) fields(at Origin, v reflect.Value) {
 			continue
 		}
 		d.variant = node.Text(at.node, f.name)
-		if why := v.Addr().Interface().(variants).variants().refuse(d.variant); why != "" {
-			// Which other fields are right depends on this one.
+		if why := v.Addr().Interface().(hasVariants).variants().whyRefused(d.variant); why != "" {
+			// The variant decides which other fields are valid, so they cannot be checked.
 			d.Errorf(at.At(f.name), "%s", why)
 			return
 		}
 	}
-	valid := d.valid(v.Type())
-	var meant []string
+	valid := d.validFields(v.Type())
+	var misspelt []string // fields that are not also reported as missing
 	for key := range node.Fields(at.node) {
 		if i := slices.IndexFunc(valid, func(f field) bool { return f.name == key.Value }); i >= 0 {
 			d.value(at.At(key.Value), v.FieldByIndex(valid[i].index))
 		} else {
-			meant = append(meant, d.unknown(at, key.Value, v.Type(), valid))
+			misspelt = append(misspelt, d.reportUnknownKey(at, key.Value, v.Type(), valid))
 		}
 	}
 	for _, f := range valid {
 		value := node.Get(at.node, f.name)
 		missing := node.IsNull(value) || value.Kind == yaml.ScalarNode && value.Value == ""
-		if f.is == "required" && missing && !slices.Contains(meant, f.name) {
+		if f.is == "required" && missing && !slices.Contains(misspelt, f.name) {
 			d.Errorf(at.At(f.name), "%s is required; add it", f.name)
 		}
 	}

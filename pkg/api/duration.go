@@ -9,14 +9,15 @@ import (
 	"time"
 )
 
-// Duration is read as ISO 8601 (PT30M, P5D) or as 30m, 1h30m, 2d.
+// Duration is a length of time, written in ISO 8601 (PT30M, P5D) or in short form (30m, 1h30m, 2d).
 type Duration time.Duration
 
-const number = `(\d+(?:\.\d+)?)`
+const decimalGroup = `(\d+(?:\.\d+)?)`
 
 var (
-	isoDuration   = regexp.MustCompile(`(?i)^P(?:` + number + `W)?(?:` + number + `D)?(?:T(?:` + number + `H)?(?:` + number + `M)?(?:` + number + `S)?)?$`)
-	shortDuration = regexp.MustCompile(`^(?:` + number + `w)?(?:` + number + `d)?(?:` + number + `h)?(?:` + number + `m)?(?:` + number + `s)?$`)
+	isoDuration   = regexp.MustCompile(`(?i)^P(?:` + decimalGroup + `W)?(?:` + decimalGroup + `D)?(?:T(?:` + decimalGroup + `H)?(?:` + decimalGroup + `M)?(?:` + decimalGroup + `S)?)?$`)
+	shortDuration = regexp.MustCompile(`^(?:` + decimalGroup + `w)?(?:` + decimalGroup + `d)?(?:` + decimalGroup + `h)?(?:` + decimalGroup + `m)?(?:` + decimalGroup + `s)?$`)
+	// durationUnits has the unit of each capture group, in both expressions.
 	durationUnits = []time.Duration{7 * 24 * time.Hour, 24 * time.Hour, time.Hour, time.Minute, time.Second}
 )
 

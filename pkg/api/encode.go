@@ -12,6 +12,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
+// encode returns the document of a kind, marked so that kpt and kustomize never apply it.
 func encode[Spec any](kind, name string, spec Spec) (*yaml.Node, error) {
 	wrapped := envelope[Spec]{APIVersion: APIVersion, Kind: kind, Spec: spec}
 	wrapped.Metadata.Name = name
@@ -24,8 +25,8 @@ func encode[Spec any](kind, name string, spec Spec) (*yaml.Node, error) {
 	return root, nil
 }
 
-// encoder makes the canonical nodes of a value, as its yaml tags say. The library
-// gives the same, but prints the value and parses it again to get there.
+// encoder turns a value into canonical nodes, following its yaml tags. The YAML library gives the same
+// nodes, but slowly: it prints the value and parses the text again.
 type encoder struct{ err error }
 
 func (e *encoder) value(v reflect.Value) *yaml.Node {
@@ -71,12 +72,15 @@ func (e *encoder) fields(v reflect.Value) *yaml.Node {
 	return mapping
 }
 
-// entries leaves the order of several keys to the library, which puts eu2 before eu10.
+// entries encodes a map. It has the library encode the keys alone, to get the library's order, in
+// which eu2 comes before eu10. A single key needs no order, which saves that call.
 func (e *encoder) entries(v reflect.Value) *yaml.Node {
-	values, keys := map[string]reflect.Value{}, map[string]int{}
+	values := map[string]reflect.Value{}
+	keys := map[string]int{}
 	mapping := node.Map()
 	for key, value := range v.Seq2() {
-		values[key.String()], keys[key.String()] = value, 0
+		values[key.String()] = value
+		keys[key.String()] = 0
 		mapping = node.Map(key.String(), nil)
 	}
 	if len(keys) > 1 {
@@ -85,7 +89,7 @@ func (e *encoder) entries(v reflect.Value) *yaml.Node {
 	for i := 0; i < len(mapping.Content); i += 2 {
 		value, found := values[mapping.Content[i].Value]
 		if !found {
-			return e.byLibrary(v.Interface())
+			return e.byLibrary(v.Interface()) // the library spells this key differently
 		}
 		mapping.Content[i+1] = e.value(value)
 	}
@@ -100,6 +104,7 @@ func (e *encoder) byLibrary(value any) *yaml.Node {
 	return node.Canonical(&n)
 }
 
+// isEmpty reports whether the YAML library would leave out a value that is tagged omitempty.
 func isEmpty(v reflect.Value) bool {
 	switch {
 	case v.Kind() == reflect.Map || v.Kind() == reflect.Slice:

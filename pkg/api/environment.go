@@ -12,35 +12,41 @@ import (
 // Environment is a set of resources that take new versions together. After
 // parsing, its resources, Jobs and values include those of the whole config.
 type Environment struct {
-	Origin        Origin          `yaml:"-"`
-	Name          string          `yaml:"name" is:"required"`
-	Namespace     string          `yaml:"namespace"`
-	Locations     Locations       `yaml:"locations"`
-	Resources     []*Resource     `yaml:"resources"`
-	Values        *yaml.Node      `yaml:"values"`
-	Patches       []*Patch        `yaml:"patches"`
-	Constraints   []*Constraint   `yaml:"constraints"`
+	Origin Origin `yaml:"-"`
+	Name   string `yaml:"name" is:"required"`
+	// Namespace is given to the namespaced objects that name none.
+	Namespace string `yaml:"namespace"`
+	// Locations is the default for the resources that have none.
+	Locations   Locations     `yaml:"locations"`
+	Resources   []*Resource   `yaml:"resources"`
+	Values      *yaml.Node    `yaml:"values"`
+	Patches     []*Patch      `yaml:"patches"`
+	Constraints []*Constraint `yaml:"constraints"`
+	// PreDeploy runs before the resources change, and VerifyWith after they are ready.
 	PreDeploy     []*Job          `yaml:"preDeploy"`
 	VerifyWith    []*Job          `yaml:"verifyWith"`
 	Notifications []*Notification `yaml:"notifications"`
-	Timeout       Duration        `yaml:"timeout"`
+	// Timeout is how long Flux waits for the environment, and how long a new version waits for the verdict
+	// of its checks. Parsing sets the default, ten minutes.
+	Timeout Duration `yaml:"timeout"`
 	// OnFailure is OnFailureRollback, or "" to leave a failed version running.
 	OnFailure string `yaml:"onFailure"`
-	// Retired is also true in every environment of a retired config.
+	// Retired renders the environment empty. Parsing also sets it in every environment of a retired config.
 	Retired bool `yaml:"retired"`
 
-	// Artifacts are those that have a version here, in a fixed order.
+	// Artifacts are the artifacts that are promoted into this environment, sorted by type and reference.
 	Artifacts []*Artifact `yaml:"-"`
-	// Required are those of them that its resources and Jobs use now. The rest
-	// is for a snapshot of the config that has not arrived yet.
+	// Required are the Artifacts that the environment's resources and Jobs use. The others are used only
+	// by a snapshot of the config that has not reached this environment yet.
 	Required []*Artifact `yaml:"-"`
-	// Accounts are those that it deploys to, its resources' own included.
+	// Accounts are the accounts that the environment deploys to, sorted. They include those that only a
+	// resource's own locations name.
 	Accounts []string `yaml:"-"`
 
-	// PreviewOf is set in a branch's copy of an environment.
+	// PreviewOf is the base environment if this is a branch's preview, and otherwise nil.
 	PreviewOf *Environment `yaml:"-"`
 
-	written *Environment // before compose
+	written *Environment // the environment as it was before compose
 }
 
 // Locations says where something runs. After parsing, Accounts includes Account.
@@ -49,7 +55,8 @@ type Locations struct {
 	Accounts []string `yaml:"accounts"`
 }
 
-// OnFailureRollback vetoes a new version that fails.
+// OnFailureRollback, as [Environment.OnFailure], vetoes a new version that fails, so that the
+// environment goes back.
 const OnFailureRollback = "rollback"
 
 const defaultTimeout = Duration(10 * time.Minute)
@@ -86,15 +93,16 @@ func (e *Environment) check(c *DeliveryConfig, files Files, f *Findings) {
 // Jobs returns the entries of preDeploy and verifyWith.
 func (e *Environment) Jobs() []*Job { return slices.Concat(e.PreDeploy, e.VerifyWith) }
 
-// WorkloadAccounts returns the accounts in which resources use an artifact, or,
-// if none does, those that have any resource.
+// WorkloadAccounts returns the sorted accounts in which resources use an artifact. If no resource uses
+// one, it returns the accounts that have any resource. Retired resources do not count.
 func (e *Environment) WorkloadAccounts() []string {
 	var versioned, all []string
 	for _, r := range e.Resources {
 		if r.Retired {
 			continue
 		}
-		if all = append(all, r.Spec.Locations.Accounts...); slices.ContainsFunc(r.Needs, (*Artifact).isReleased) {
+		all = append(all, r.Spec.Locations.Accounts...)
+		if slices.ContainsFunc(r.Needs, (*Artifact).isExternal) {
 			versioned = append(versioned, r.Spec.Locations.Accounts...)
 		}
 	}

@@ -15,15 +15,16 @@ import (
 
 // field is a struct field as its tags describe it.
 type field struct {
-	name      string
-	index     []int
-	is        string
+	name      string   // the key in YAML
+	index     []int    // for reflect's FieldByIndex
+	is        string   // "required", "variant" or ""
 	variants  []string // nil for a field that all variants have
 	omitEmpty bool
 }
 
 var fieldCache sync.Map // reflect.Type to []field
 
+// fieldsOf returns the fields of a struct that have a key in YAML, including those of embedded structs.
 func fieldsOf(t reflect.Type) []field {
 	if cached, ok := fieldCache.Load(t); ok {
 		return cached.([]field)
@@ -44,33 +45,35 @@ func fieldsOf(t reflect.Type) []field {
 	return fields
 }
 
-type variantOf struct {
+type typeInVariant struct {
 	reflect.Type
 	variant string
 }
 
-var validCache sync.Map // variantOf to []field
+var validFieldCache sync.Map // typeInVariant to []field
 
-// valid returns the fields that a struct has in the current variant.
-func (d decoder) valid(t reflect.Type) []field {
-	if cached, ok := validCache.Load(variantOf{t, d.variant}); ok {
+// validFields returns the fields that a struct has in the current variant.
+func (d decoder) validFields(t reflect.Type) []field {
+	if cached, ok := validFieldCache.Load(typeInVariant{t, d.variant}); ok {
 		return cached.([]field)
 	}
 	fields := slices.DeleteFunc(slices.Clone(fieldsOf(t)), func(f field) bool {
 		return f.variants != nil && !slices.Contains(f.variants, d.variant)
 	})
-	validCache.Store(variantOf{t, d.variant}, fields)
+	validFieldCache.Store(typeInVariant{t, d.variant}, fields)
 	return fields
 }
 
-// needsValue reports whether a type's zero value is one that no file could spell.
+// needsValue reports whether an empty list or map entry of this type is an error. That is so where the
+// zero value is unusable: for a pointer, a type with its own syntax, or a struct with a required
+// field.
 func needsValue(t reflect.Type) bool {
 	return t.Kind() == reflect.Pointer || reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) ||
 		t.Kind() == reflect.Struct && slices.ContainsFunc(fieldsOf(t), func(f field) bool { return f.is != "" })
 }
 
-// meaningless holds the fields of Keel's format that do nothing here, and why.
-var meaningless = map[reflect.Type]map[string]string{
+// ignoredKeelFields has, for each struct, the fields of Keel's format that have no effect here, and the reason.
+var ignoredKeelFields = map[reflect.Type]map[string]string{
 	reflect.TypeFor[DeliveryConfig](): {
 		"serviceAccount": "it names a Spinnaker identity, and Flux applies with its own",
 		"metadata":       "it was Spinnaker's bookkeeping",
@@ -89,9 +92,10 @@ var meaningless = map[reflect.Type]map[string]string{
 	reflect.TypeFor[From]():         {"pullRequestOnly": "it needs Spinnaker's build metadata"},
 }
 
-// homes holds the fields that change what is deployed and when. In another
-// place they are a slip of indentation, and a warning would let a gate go missing.
-var homes = map[string]string{
+// whereFieldsBelong has the fields that decide what is deployed and when, with their proper parents.
+// Anywhere else, such a field is probably indented wrongly. That is always an error, even for a
+// tolerant decoder, since a mere warning could let a gate go missing.
+var whereFieldsBelong = map[string]string{
 	"constraints":   "an environment",
 	"verifyWith":    "an environment, or the config",
 	"preDeploy":     "an environment, or the config",
@@ -112,35 +116,37 @@ var homes = map[string]string{
 	"retired":       "a config, environment or resource",
 }
 
-// unknown reports a key that a struct does not have, and returns the field that
-// it seems to be a slip for.
-func (d decoder) unknown(parent Origin, key string, t reflect.Type, valid []field) (meant string) {
+// reportUnknownKey adds the finding for a key that is not a valid field of the struct t. If the key looks
+// like a misspelling, it returns the name of the field that was meant.
+func (d decoder) reportUnknownKey(parent Origin, key string, t reflect.Type, valid []field) (meant string) {
 	at := parent.At(key)
 	choices := make([]string, len(valid))
 	for i, f := range valid {
 		choices[i] = f.name
 	}
-	if why, known := meaningless[t][key]; known {
+	if why, known := ignoredKeelFields[t][key]; known {
 		if empty := node.IsNull(at.node) || at.node.Kind != yaml.ScalarNode && len(at.node.Content) == 0; !empty {
 			d.Warnf(at, "%s has no effect here (%s); remove it", key, why)
 		}
 		return ""
 	}
 	meant = names.Closest(key, choices)
-	atTop := t == reflect.TypeFor[DeliveryConfig]() || parent.Field == ""
+	topLevel := t == reflect.TypeFor[DeliveryConfig]() || parent.Field == ""
 	ofOtherVariant := slices.ContainsFunc(fieldsOf(t), func(f field) bool { return f.name == key })
+	isAnchor := at.node != nil && at.node.Anchor != ""
 	switch {
-	case atTop && holdsAnchors(at.node), meant == "" && homes[key] == "" && at.node != nil && at.node.Anchor != "":
-	case homes[key] != "":
-		d.Errorf(at, "%s cannot stand here; it belongs in %s", key, homes[key])
-	case ofOtherVariant && d.inherited && t != reflect.TypeFor[Constraint]():
+	case topLevel && holdsAnchors(at.node), isAnchor && meant == "" && whereFieldsBelong[key] == "":
+		// The key is there only to define YAML anchors.
+	case whereFieldsBelong[key] != "":
+		d.Errorf(at, "%s cannot stand here; it belongs in %s", key, whereFieldsBelong[key])
+	case ofOtherVariant && d.tolerant && t != reflect.TypeFor[Constraint]():
 		d.Warnf(at, "%s has no effect on %s; remove it", key, d.variant)
 	case ofOtherVariant:
 		d.Errorf(at, "%s does not apply to %s; remove it", key, d.variant)
 	case meant != "":
 		d.Errorf(at, "unknown field %q; did you mean %s?", key, meant)
 		return meant
-	case d.inherited:
+	case d.tolerant:
 		d.Warnf(at, "unknown field %q is ignored; remove it", key)
 	default:
 		d.Errorf(at, "unknown field %q; the fields here are: %s", key, strings.Join(choices, ", "))
@@ -148,7 +154,7 @@ func (d decoder) unknown(parent Origin, key string, t reflect.Type, valid []fiel
 	return ""
 }
 
-// holdsAnchors reports whether n is there only to be referred to.
+// holdsAnchors reports whether n, or any value below it, defines a YAML anchor.
 func holdsAnchors(n *yaml.Node) bool {
 	if n == nil || n.Anchor != "" {
 		return n != nil

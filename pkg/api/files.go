@@ -15,21 +15,22 @@ type Manifest struct {
 	Node   *yaml.Node
 }
 
-// ParseManifest reads a document as Kubernetes would, and reports whether it could.
+// ParseManifest reads a document as Kubernetes would. It returns false after adding an error.
 func ParseManifest(file string, root *yaml.Node, findings *Findings) (Manifest, bool) {
-	origin, ok := document(file, root, findings)
+	origin, ok := expandDocument(file, root, findings)
 	if !ok {
 		return Manifest{}, false
 	}
 	return Manifest{origin, canonical(origin.node, false)}, true
 }
 
-// Files returns, in the order of their paths, the documents of a file of the
-// source tree, or of all below a folder. It reports what it cannot read, at the
-// field that names the path unless it has a better place. nil has no files.
+// Files reads a file of the source tree, or all files below a folder in the order of their paths, and
+// returns their documents. It adds a finding for what it cannot read: at the line in that file if
+// there is one, and otherwise at the given origin, which is the field that names the path. A nil Files
+// has no files.
 type Files func(path string, at Origin, findings *Findings) []Manifest
 
-// read returns the canonical documents at a path that a config names.
+// read returns the canonical documents at a path that is relative to the config's file.
 func (files Files) read(c *DeliveryConfig, f *Findings, at Origin, relative string) []Manifest {
 	full := path.Join(path.Dir(c.Origin.File), relative)
 	if path.IsAbs(relative) || strings.Contains(relative, `\`) || strings.HasPrefix(full+"/", "../") {
@@ -39,6 +40,7 @@ func (files Files) read(c *DeliveryConfig, f *Findings, at Origin, relative stri
 	return files.readFromRoot(f, at, full)
 }
 
+// readFromRoot is read for a path that starts at the root of the source tree.
 func (files Files) readFromRoot(f *Findings, at Origin, full string) []Manifest {
 	before := len(*f)
 	var manifests []Manifest
@@ -55,10 +57,10 @@ func (files Files) readFromRoot(f *Findings, at Origin, full string) []Manifest 
 	return manifests
 }
 
-// Variables set a package's setters. They are written as a list, or as a mapping of names to values.
+// Variables give values to a package's setters. They are written as a list, or as a mapping of names to values.
 type Variables []*Variable
 
-// Variable has a Value, or ListValues.
+// Variable is the value of one setter: either the string Value, or the list ListValues.
 type Variable struct {
 	Origin     Origin   `yaml:"-"`
 	Name       string   `yaml:"name" is:"required"`
@@ -84,13 +86,14 @@ func (d decoder) variablesFromMap(at Origin) Variables {
 // Patch is an entry of an environment's patches, as in kustomize.
 type Patch struct {
 	Origin Origin `yaml:"-"`
-	// Patch is YAML in a string, or inline. After parsing it is the string, also where Path gave it.
-	Patch  *yaml.Node   `yaml:"patch"`
+	// Patch may be written as YAML in a string, or inline. After parsing it is always the string.
+	Patch *yaml.Node `yaml:"patch"`
+	// Path names a file to read into Patch, relative to the config.
 	Path   string       `yaml:"path"`
 	Target *PatchTarget `yaml:"target"`
 }
 
-// PatchTarget selects objects. Its first five fields are regular expressions.
+// PatchTarget selects the objects to patch. Group, Version, Kind, Name and Namespace are regular expressions.
 type PatchTarget struct {
 	Group              string `yaml:"group"`
 	Version            string `yaml:"version"`

@@ -11,17 +11,17 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
-// Origin is a place in a source file. File is slash-separated and starts at the
-// source tree's root. Line is 0 and Field is empty where they are not known.
+// Origin is a position in a source file. File is slash-separated and starts at the source tree's root.
+// Field is a path such as environments[0].name. Line is 0 and Field is empty where they are not known.
 type Origin struct {
-	File  string `json:"file,omitempty"`
-	Line  int    `json:"line,omitempty"`
-	Field string `json:"field,omitempty"`
-	node  *yaml.Node
+	File  string     `json:"file,omitempty"`
+	Line  int        `json:"line,omitempty"`
+	Field string     `json:"field,omitempty"`
+	node  *yaml.Node // the value at this position, if known
 }
 
-// At returns the origin of a field, or a list position, below o. If the file does not have that
-// field, the line is that of the closest one that it has.
+// At returns the origin of a field below o. A number in the path selects an entry of a list. If the
+// file lacks the field, the line is that of its nearest parent that the file has.
 func (o Origin) At(path ...string) Origin {
 	for _, name := range path {
 		if node.IsSeq(o.node) {
@@ -39,7 +39,8 @@ func (o Origin) At(path ...string) Origin {
 		o.node = nil
 		for key, value := range node.Fields(parent) {
 			if key.Value == name {
-				o.Line, o.node = key.Line, value
+				o.Line = key.Line
+				o.node = value
 			}
 		}
 	}
@@ -52,15 +53,17 @@ func (o Origin) Item(i int) Origin {
 	items := node.Items(o.node)
 	o.node = nil
 	if i < len(items) {
-		o.Line, o.node = items[i].Line, items[i]
+		o.Line = items[i].Line
+		o.node = items[i]
 	}
 	return o
 }
 
-// Written returns what stands at o, or nil. It must not be changed.
+// Written returns the value that is written at o, or nil. The caller must not change it.
 func (o Origin) Written() *yaml.Node { return o.node }
 
-// Detached returns o without its hold on the document, after which At finds no lines.
+// Detached returns o without its pointer into the document, so that the document can be freed. On the
+// result, Written returns nil, and At and Item keep o's line.
 func (o Origin) Detached() Origin {
 	o.node = nil
 	return o
@@ -77,24 +80,25 @@ func (o Origin) Position() string {
 	return o.File
 }
 
-// Severity says what a finding does to a run. The values are those of KRM results.
+// Severity says how serious a finding is. The values are those of a KRM function's results.
 type Severity string
 
-// An Error stops the run from writing. A Warning does so only when asked to.
+// After an Error, nothing is written. A Warning fails only keelson check --strict, and a Note fails nothing.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
 	Note    Severity = "info"
 )
 
-// Finding is one thing to tell the user. Its message names the way out.
+// Finding is an error, warning or note for the user. Its message says what is wrong and what to do about it.
 type Finding struct {
 	Severity Severity
 	Origin   Origin
 	Message  string
 }
 
-// Findings collects what a run has to say, so that it is reported together.
+// Findings collects findings, so that all of them can be reported together. Its methods hide the login
+// and the query of any URL in a message.
 type Findings []Finding
 
 // Errorf adds an error.
@@ -107,7 +111,7 @@ func (f *Findings) Warnf(at Origin, format string, args ...any) { f.addf(Warning
 func (f *Findings) Notef(at Origin, format string, args ...any) { f.addf(Note, at, format, args...) }
 
 func (f *Findings) addf(severity Severity, at Origin, format string, args ...any) {
-	// Detached, findings compare equal.
+	// The origin is detached so that the same finding about two copies of a node compares equal.
 	*f = append(*f, Finding{severity, at.Detached(), urls.RedactText(fmt.Sprintf(format, args...))})
 }
 

@@ -7,17 +7,8 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// DecodeInherited is Decode for another tool's format, in which an unknown field
-// is a warning. The value is what stands at o, once its templates are rendered.
-func (o Origin) DecodeInherited(value *yaml.Node, target any, findings *Findings) {
-	if o.node == nil {
-		value = node.WithoutLines(value) // it has passed between processes, or was never in a file
-	}
-	o.node = value
-	decoder{Findings: findings, inherited: true}.decode(o, target)
-}
-
-// IdentityUses reports whether the resource has an identity's settings that name a credential.
+// IdentityUses reports whether the resource configures the function identity with the named credential.
+// The configuration is that of a k8s/identity@v1, or of a document for that function among Manifests.
 func (r *Resource) IdentityUses(credential string) bool {
 	var configs []*yaml.Node
 	if r.Kind == ResourceIdentity {

@@ -13,32 +13,40 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// lockFormat is the newest format that this build reads, and the one it writes.
+// lockFormat is the format that this build writes, and the newest that it can read.
 const lockFormat = 1
 
-// DeliveryLock is the state of one config: which versions exist, and which
-// has passed which gate.
+// DeliveryLock is all the state of one config: which versions of its artifacts exist, what each
+// environment runs, how healthy that is, and what people have decided. Keelson writes it, and forgets
+// the versions that nothing can need any more, so it does not grow with the number of releases.
 type DeliveryLock struct {
-	Origin    Origin                   `yaml:"-"`
-	Name      string                   `yaml:"-"`
+	Origin Origin `yaml:"-"`
+	// Name is the name of the config.
+	Name string `yaml:"-"`
+	// Artifacts has the known versions of each artifact, by reference.
 	Artifacts map[string]*ArtifactLock `yaml:"artifacts,omitempty"`
-	// Sets has the best versions of the config's together as they were found, the latest first.
-	Sets         []Set                       `yaml:"sets,omitempty"`
+	// Sets has the combinations in which the artifacts of [DeliveryConfig.Together] may be promoted, the
+	// latest first. Each holds the versions that were the best at one moment.
+	Sets []Set `yaml:"sets,omitempty"`
+	// Environments has the state of each environment, by name.
 	Environments map[string]*EnvironmentLock `yaml:"environments,omitempty"`
-	// Previews are the branches' environments, by name.
+	// Previews has the state of each branch's environment, by the name of that environment.
 	Previews map[string]*Preview `yaml:"previews,omitempty"`
 }
 
-// lockSpec ends in its format, so that a lock that was cut short has none.
+// lockSpec is the spec of a lock file. The format is its last field, so that a truncated file is
+// noticed by having no format.
 type lockSpec struct {
 	DeliveryLock `yaml:",inline"`
 	Format       int `yaml:"format"`
 }
 
-// Version is a tag or branch together with the digest or commit that it had.
-// Its text form is TAG@DIGEST.
+// Version is a tag or branch together with the digest or commit that it pointed to. A tag that moves
+// therefore gives a new version. The text form is TAG@DIGEST.
 type Version struct {
-	Tag    string
+	// Tag is a tag, a branch or a chart's version. For a snapshot it is the start of the hash.
+	Tag string
+	// Digest is ALGORITHM:HEX, or for a git artifact the full hash of a commit.
 	Digest string
 }
 
@@ -55,7 +63,7 @@ func (v *Version) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// isDigest reports whether s is an image's digest, or a commit.
+// isDigest reports whether s is a digest such as sha256:…, or the full hash of a commit.
 func isDigest(s string) bool {
 	isHex := func(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
 	if algorithm, sum, named := strings.Cut(s, ":"); named {
@@ -67,39 +75,51 @@ func isDigest(s string) bool {
 // MarshalText writes TAG@DIGEST.
 func (v Version) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
+// String returns TAG@DIGEST.
 func (v Version) String() string { return v.Tag + "@" + v.Digest }
 
 // Short is String with enough of the digest to tell versions apart.
 func (v Version) Short() string {
-	return v.Tag + "@" + v.Digest[:min(len(v.Digest), strings.IndexByte(v.Digest, ':')+1+12)]
+	const digits = 12
+	hexStart := strings.IndexByte(v.Digest, ':') + 1 // 0 for a commit
+	return v.Tag + "@" + v.Digest[:min(len(v.Digest), hexStart+digits)]
 }
 
-// ArtifactLock holds the versions of an artifact that something may still need.
+// ArtifactLock holds the known versions of one artifact. Every version that is current, pinned, in a
+// history or in a set must be among them.
 type ArtifactLock struct {
-	// Repository is where the artifact was last looked up.
+	// Repository is where the artifact was last looked up successfully. Only versions from this repository
+	// are promoted.
 	Repository string `yaml:"repository" is:"required"`
-	// Versions has the most recently found one first.
+	// Versions is ordered by Serial, the highest first, which need not be the order of the tags.
 	Versions []*Release `yaml:"versions,omitempty"`
 }
 
-// Release is what is known of one version.
+// Release is what the lock knows of one version, apart from its state in the environments.
 type Release struct {
 	Version Version `yaml:"version" is:"required"`
-	// Repository stays with the version, which may not exist where its artifact moves to.
+	// Repository is where the version can be fetched. When the config moves the artifact to another
+	// repository, this changes only once the same version is found there.
 	Repository string `yaml:"repository" is:"required"`
-	// Serial counts up as versions are found. It orders those that their tags do not.
-	Serial    int       `yaml:"serial" is:"required"`
-	Branch    bool      `yaml:"branch,omitempty"`
+	// Serial counts up as an artifact's versions are found. It orders the versions that their tags cannot,
+	// such as two digests of one tag. A version to which its tag moves back gets a new serial.
+	Serial int `yaml:"serial" is:"required"`
+	// Branch is set if Version.Tag names a git branch.
+	Branch bool `yaml:"branch,omitempty"`
+	// FirstSeen is when promotion first saw the version in the lock. A min-age constraint counts from it.
 	FirstSeen time.Time `yaml:"firstSeen,omitempty"`
-	Deleted   bool      `yaml:"deleted,omitempty"`
-	// SignedBy has the fingerprints of the keys whose signature of the digest
-	// has been verified, sorted. The list is only ever replaced.
+	// Deleted is set while the repository lacks the version's tag or branch. No environment is promoted or
+	// rolled back to such a version.
+	Deleted bool `yaml:"deleted,omitempty"`
+	// SignedBy has the sorted fingerprints of the keys whose signature of the digest has been verified.
+	// Copies of a lock share the slice, so replace it instead of changing it in place.
 	SignedBy []string `yaml:"signedBy,omitempty"`
-	// Snapshot is the content of a version of the artifact config, as YAML.
+	// Snapshot is set only for the artifact [ConfigArtifact]. It holds the config's shared resources and
+	// values at this version, as YAML.
 	Snapshot string `yaml:"snapshot,omitempty"`
 }
 
-// Image returns the pinned image of a docker artifact's release.
+// Image returns REPOSITORY:TAG@DIGEST, which is the pinned image if the artifact is of type docker.
 func (r *Release) Image() string { return r.Repository + ":" + r.Version.String() }
 
 // Find returns the release of a version, or nil. The receiver may be nil.
@@ -110,8 +130,8 @@ func (a *ArtifactLock) Find(v Version) *Release {
 	return find(a.Versions, func(r *Release) bool { return r.Version == v })
 }
 
-// Track returns an artifact's state in an environment, or an empty Track that
-// is not part of the lock. The receiver may be nil.
+// Track returns an artifact's state in an environment. If the lock has none, the result is an empty
+// Track that is not part of the lock. The receiver may be nil.
 func (l *DeliveryLock) Track(environment, reference string) *Track {
 	if track := l.Environment(environment).Artifacts[reference]; track != nil {
 		return track
@@ -119,8 +139,8 @@ func (l *DeliveryLock) Track(environment, reference string) *Track {
 	return &Track{}
 }
 
-// Environment returns an environment's state, or an empty one that is not part
-// of the lock. The receiver may be nil.
+// Environment returns an environment's state. If the lock has none, the result is an empty state that
+// is not part of the lock. The receiver may be nil.
 func (l *DeliveryLock) Environment(name string) *EnvironmentLock {
 	if l != nil && l.Environments[name] != nil {
 		return l.Environments[name]
@@ -128,13 +148,14 @@ func (l *DeliveryLock) Environment(name string) *EnvironmentLock {
 	return &EnvironmentLock{}
 }
 
-// Current returns what an environment runs of an artifact, or nil while it
-// waits for its first version. The receiver may be nil.
+// Current returns the release of an artifact that an environment runs, or nil while the environment
+// waits for its first version. A preview runs its branch's release, or else that of its base
+// environment. The receiver may be nil.
 func (l *DeliveryLock) Current(environment, reference string) *Release {
 	if l != nil && l.Previews[environment] != nil && l.Environments[environment] == nil {
 		preview := l.Previews[environment]
-		if own := preview.Releases[reference]; own != nil {
-			return own
+		if release := preview.Releases[reference]; release != nil {
+			return release
 		}
 		environment = preview.Base
 	}
@@ -147,21 +168,24 @@ func (l *DeliveryLock) Current(environment, reference string) *Release {
 
 // ParseLock reads a DeliveryLock. The result is never nil.
 func ParseLock(file string, root *yaml.Node, findings *Findings) *DeliveryLock {
-	at, ok := document(file, root, findings)
+	at, ok := expandDocument(file, root, findings)
 	var wrapped envelope[lockSpec]
 	lock := &wrapped.Spec.DeliveryLock
-	lock.Origin, lock.Name = at.At("spec"), node.Text(root, "metadata", "name")
+	lock.Origin = at.At("spec")
+	lock.Name = node.Text(root, "metadata", "name")
 	if !ok {
 		return lock
 	}
-	switch format, _ := strconv.Atoi(node.Text(at.node, "spec", "format")); {
+	format, _ := strconv.Atoi(node.Text(at.node, "spec", "format")) // 0 if it is missing
+	switch {
 	case format > lockFormat:
 		findings.Errorf(at.At("spec", "format"), "this lock has format %d, and this keelson reads up to %d; upgrade keelson", format, lockFormat)
 	case format < 1:
 		findings.Errorf(Origin{File: file, Line: lastLine(root)}, "this lock is truncated: it does not end in spec.format; restore it from git")
 	default:
 		before := len(*findings)
-		if (decoder{Findings: findings}).decode(at, &wrapped); len(*findings) == before {
+		decoder{Findings: findings}.decode(at, &wrapped)
+		if len(*findings) == before {
 			lock.check(findings)
 		}
 	}
@@ -176,7 +200,7 @@ func lastLine(n *yaml.Node) int {
 }
 
 func (l *DeliveryLock) check(f *Findings) {
-	for reference, versions := range l.deployable() {
+	for reference, versions := range l.versionsInUse() {
 		for _, v := range versions {
 			if l.Artifacts[reference].Find(v) == nil {
 				f.Errorf(l.Origin.At("artifacts", reference),
@@ -186,7 +210,7 @@ func (l *DeliveryLock) check(f *Findings) {
 	}
 }
 
-// Node returns the lock as a document.
+// Node returns the lock as a YAML document.
 func (l *DeliveryLock) Node() (*yaml.Node, error) {
 	root, err := encode(KindLock, l.Name, lockSpec{*l, lockFormat})
 	if err != nil {
@@ -195,6 +219,3 @@ func (l *DeliveryLock) Node() (*yaml.Node, error) {
 	root.Content[0].HeadComment = "# Written by keelson. Commit it, and change it only through keelson's commands."
 	return root, nil
 }
-
-// AnnotationLocalConfig tells kpt and kustomize never to apply an object.
-const AnnotationLocalConfig = "config.kubernetes.io/local-config"

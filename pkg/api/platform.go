@@ -12,21 +12,26 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Platform holds what is true of the clusters, not of an application.
+// Platform holds the settings that all configs of a source tree share: those of the clusters, the
+// registry and the output. A source tree has at most one.
 type Platform struct {
 	Origin Origin `yaml:"-"`
-	// Name is the identity of the source tree in the output.
-	Name               string           `yaml:"-"`
-	Registry           string           `yaml:"registry"`
+	// Name marks this source tree's files in the output, so that several trees can share one output.
+	Name string `yaml:"-"`
+	// Registry is host[:port][/path], which is put before image names that have no host.
+	Registry string `yaml:"registry"`
+	// InsecureRegistries are the hosts that may be reached without TLS.
 	InsecureRegistries []string         `yaml:"insecureRegistries"`
 	GitRepositories    []*GitRepository `yaml:"gitRepositories"`
 	Output             Output           `yaml:"output"`
 	Webhook            Webhook          `yaml:"webhook"`
 	Settings
+	// Accounts has each cluster's own settings, as they are written. [Platform.Account] adds the shared ones.
 	Accounts map[string]Account `yaml:"accounts"`
 }
 
-// GitRepository gives the URL for git artifacts that name none.
+// GitRepository gives the URL for the git artifacts that have no url, and whose gitType, project and
+// repoName match its Type, Project and Name.
 type GitRepository struct {
 	Origin  Origin `yaml:"-"`
 	Type    string `yaml:"type" is:"required"`
@@ -51,9 +56,9 @@ const (
 	LocksInOutput = "output"
 )
 
-var lockPlaces = []string{LocksInSource, LocksInOutput}
+var lockLocations = []string{LocksInSource, LocksInOutput}
 
-// Webhook hears of promotions, failures and waiting approvals, in Slack's format.
+// Webhook is where promotions, failures and waiting approvals are posted, in Slack's format.
 type Webhook struct {
 	// URLFromEnv names the environment variable that holds the URL, which is a secret.
 	URLFromEnv string `yaml:"urlFromEnv" is:"required"`
@@ -61,19 +66,26 @@ type Webhook struct {
 
 // Flux says how Flux is installed in a cluster.
 type Flux struct {
-	Namespace        string `yaml:"namespace"`
-	Source           string `yaml:"source"`
-	Interval         string `yaml:"interval"`
+	// Namespace is where Keelson's Kustomizations go.
+	Namespace string `yaml:"namespace"`
+	// Source names the GitRepository through which Flux reads the output.
+	Source string `yaml:"source"`
+	// Interval is how often Flux reconciles those Kustomizations.
+	Interval string `yaml:"interval"`
+	// DecryptionSecret names the Secret that holds the cluster's age key.
 	DecryptionSecret string `yaml:"decryptionSecret"`
 }
 
 // ExternalSecret takes a credential from the External Secrets Operator.
 type ExternalSecret struct {
-	Origin    Origin `yaml:"-"`
-	Name      string `yaml:"name" is:"required"`
+	Origin Origin `yaml:"-"`
+	// Name is the name of the credential.
+	Name string `yaml:"name" is:"required"`
+	// Store names the secret store. Its StoreKind is ClusterSecretStore, the default, or SecretStore.
 	Store     string `yaml:"store" is:"required"`
 	StoreKind string `yaml:"storeKind"`
-	Key       string `yaml:"key" is:"required"`
+	// Key is the credential's key in that store.
+	Key string `yaml:"key" is:"required"`
 }
 
 // DefaultPlatform returns the Platform of a source tree that has none.
@@ -90,7 +102,7 @@ func DefaultPlatform() *Platform {
 func ParsePlatform(file string, root *yaml.Node, findings *Findings) *Platform {
 	wrapped := envelope[Platform]{Spec: *DefaultPlatform()}
 	p := &wrapped.Spec
-	at, ok := document(file, root, findings)
+	at, ok := expandDocument(file, root, findings)
 	p.Origin = at.At("spec")
 	if ok {
 		decoder{Findings: findings}.decode(at, &wrapped)
@@ -112,10 +124,11 @@ func (p *Platform) check(f *Findings) {
 	}
 	checkNoPassword(f, at.At("output", "repo"), p.Output.Repo)
 	p.Output.Path = path.Clean(p.Output.Path)
-	if !filepath.IsLocal(p.Output.Path) || strings.Contains(p.Output.Path, `\`) || slices.Contains(strings.Split(strings.ToLower(p.Output.Path), "/"), ".git") {
+	inGitFolder := slices.Contains(strings.Split(strings.ToLower(p.Output.Path), "/"), ".git")
+	if !filepath.IsLocal(p.Output.Path) || strings.Contains(p.Output.Path, `\`) || inGitFolder {
 		f.Errorf(at.At("output", "path"), "%q is not a folder inside the output repository; give a relative path", p.Output.Path)
 	}
-	if why := refuseUnless("place for locks", p.Output.Locks, lockPlaces...); why != "" {
+	if why := invalidChoice("place for locks", p.Output.Locks, lockLocations...); why != "" {
 		f.Errorf(at.At("output", "locks"), "%s", why)
 	}
 	if name := p.Webhook.URLFromEnv; name != "" && !variableName.MatchString(name) {
@@ -135,7 +148,7 @@ func (p *Platform) Repository(a *Artifact) (string, error) {
 	}
 	rules, known := lookUp(artifactTypes, a.Type)
 	if !known {
-		return "", errors.New(a.variants().refuse(a.Type))
+		return "", errors.New(a.variants().whyRefused(a.Type))
 	}
 	return rules.repository(p, a)
 }

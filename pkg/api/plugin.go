@@ -12,28 +12,28 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Plugin is a plugin's folder as one object, which is how kpt can carry it.
+// Plugin is a plugin's folder packed into one object, since kpt hands a function only objects.
 type Plugin struct {
 	Origin Origin `yaml:"-"`
 	Name   string `yaml:"-"`
 	// Files has the text of the folder's files, by their paths in it.
 	Files map[string]string `yaml:"files" is:"required"`
-	// TreeFiles has those outside it that the plugin reads, from the source tree's root.
+	// TreeFiles has the text of the other files that the plugin reads, by their paths in the source tree.
 	TreeFiles map[string]string `yaml:"treeFiles,omitempty"`
-	// BuiltIn is set on one that came from the binary.
+	// BuiltIn is set on a plugin that is embedded in the keelson binary.
 	BuiltIn bool `yaml:"builtIn,omitempty"`
 
-	// Definition is its plugin.yaml.
+	// Definition is the root of the plugin's plugin.yaml.
 	Definition Origin `yaml:"-"`
-	jobs       []*Job
+	jobs       []*Job // the entries of postDeployValidate
 }
 
-// PluginFile returns the file that defines a plugin, packed or not.
+// PluginFile returns the path in the source tree of the file that defines a plugin, whether it is packed or not.
 func PluginFile(name string) string { return path.Join("plugins", name, "plugin.yaml") }
 
 // ParsePlugin reads a Plugin. It returns nil after an error.
 func ParsePlugin(file string, root *yaml.Node, findings *Findings) *Plugin {
-	at, ok := document(file, root, findings)
+	at, ok := expandDocument(file, root, findings)
 	var wrapped envelope[Plugin]
 	before := len(*findings)
 	if ok {
@@ -44,17 +44,18 @@ func ParsePlugin(file string, root *yaml.Node, findings *Findings) *Plugin {
 	}
 	p := &wrapped.Spec
 	p.Name = wrapped.Metadata.Name
-	// In a packed plugin the text starts below its key.
-	roots, err := node.Parse([]byte(strings.Repeat("\n", p.Origin.At("files", "plugin.yaml").Line) + p.Files["plugin.yaml"]))
-	if fault, failed := errors.AsType[*node.Error](err); failed {
-		findings.Errorf(Origin{File: file, Line: fault.Line}, "%s", fault.Message)
+	// In a packed plugin, the text of plugin.yaml starts below its key. Blank lines make findings point there.
+	padding := strings.Repeat("\n", p.Origin.At("files", "plugin.yaml").Line)
+	roots, err := node.Parse([]byte(padding + p.Files["plugin.yaml"]))
+	if nodeErr, failed := errors.AsType[*node.Error](err); failed {
+		findings.Errorf(Origin{File: file, Line: nodeErr.Line}, "%s", nodeErr.Message)
 		return nil
 	}
 	if len(roots) != 1 {
 		findings.Errorf(Origin{File: file}, "a plugin.yaml is one document, with metadata and spec")
 		return nil
 	}
-	if p.Definition, ok = document(file, roots[0], findings); !ok {
+	if p.Definition, ok = expandDocument(file, roots[0], findings); !ok {
 		return nil
 	}
 	for _, list := range []Origin{p.Definition.At("spec", "postDeployValidate"), p.Definition.At("spec", "cluster", "postDeployValidate")} {
@@ -65,7 +66,7 @@ func ParsePlugin(file string, root *yaml.Node, findings *Findings) *Plugin {
 	return p
 }
 
-// Node returns the plugin as a document.
+// Node returns the plugin as a YAML document.
 func (p *Plugin) Node() *yaml.Node {
 	texts := func(files map[string]string) *yaml.Node {
 		values := map[string]any{}
@@ -87,7 +88,8 @@ func (p *Plugin) Node() *yaml.Node {
 
 // loadPlugin reads the plugin that a k8s/plugin@v1 names.
 func (r *Resource) loadPlugin(files Files, f *Findings) {
-	at, name := r.Origin.At("spec", "name"), r.Spec.Name
+	at := r.Origin.At("spec", "name")
+	name := r.Spec.Name
 	checkMapping(f, r.Origin.At("spec", "values"), r.Spec.Values)
 	checkMapping(f, r.Origin.At("spec", "config"), r.Spec.Config)
 	if !names.IsLabel(name) {
@@ -95,12 +97,13 @@ func (r *Resource) loadPlugin(files Files, f *Findings) {
 		return
 	}
 	r.file = PluginFile(name)
-	if r.Manifests = files.readFromRoot(f, at, r.file); len(r.Manifests) > 0 {
+	r.Manifests = files.readFromRoot(f, at, r.file)
+	if len(r.Manifests) > 0 {
 		r.Plugin = ParsePlugin(r.file, r.Manifests[0].Node, f)
 	}
 }
 
-// pluginJobs returns a plugin's postDeployValidate, for the accounts that it runs in.
+// pluginJobs returns the checks of the resource's plugin, placed in the resource's accounts.
 func (r *Resource) pluginJobs() []*Job {
 	if r.Plugin == nil || r.Retired {
 		return nil
@@ -108,11 +111,9 @@ func (r *Resource) pluginJobs() []*Job {
 	var jobs []*Job
 	for _, j := range r.Plugin.jobs {
 		j = new(*j)
-		j.Plugin, j.Accounts = r.Plugin.Name, r.Spec.Locations.Accounts
+		j.Plugin = r.Plugin.Name
+		j.Accounts = r.Spec.Locations.Accounts
 		jobs = append(jobs, j)
 	}
 	return jobs
 }
-
-// Decode fills a struct from the value at o, as strictly as Keelson's own kinds are read.
-func (o Origin) Decode(target any, findings *Findings) { decoder{Findings: findings}.decode(o, target) }

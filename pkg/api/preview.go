@@ -18,25 +18,28 @@ import (
 // repository gets a copy of an environment.
 type PreviewRule struct {
 	Origin Origin `yaml:"-"`
-	// Branch has exactly one of its fields.
+	// Branch selects the branches. Exactly one of its fields is set, and Regex must match the whole name.
 	Branch struct {
 		Name       string `yaml:"name"`
 		StartsWith string `yaml:"startsWith"`
 		Regex      string `yaml:"regex"`
 	} `yaml:"branch" is:"required"`
+	// BaseEnvironment names the environment to copy.
 	BaseEnvironment string `yaml:"baseEnvironment" is:"required"`
 	// Repository is a git URL, or the reference of a git artifact. Keel has no
 	// such field, and a rule without it does nothing.
 	Repository string `yaml:"repository"`
 	// Images has, by reference, the template of the tag that a branch's image has.
 	Images map[string]string `yaml:"images"`
-	// Values go over those of the base. Their strings are templates too.
-	Values        *yaml.Node      `yaml:"values"`
-	Max           *int            `yaml:"max"`
+	// Values are merged over those of the base environment. Their strings are templates too.
+	Values *yaml.Node `yaml:"values"`
+	// Max limits the number of previews. [PreviewRule.Limit] fills in the default.
+	Max *int `yaml:"max"`
+	// VerifyWith and Notifications replace those of the base environment.
 	VerifyWith    []*Job          `yaml:"verifyWith"`
 	Notifications []*Notification `yaml:"notifications"`
 
-	pattern *regexp.Regexp
+	pattern *regexp.Regexp // Branch, compiled
 }
 
 const (
@@ -52,7 +55,7 @@ func (p *PreviewRule) Matches(branch string) bool {
 	return p.Repository != "" && p.pattern != nil && p.pattern.MatchString(branch)
 }
 
-// URL returns the repository whose branches count.
+// URL returns the URL of the git repository whose branches get previews.
 func (p *PreviewRule) URL(c *DeliveryConfig, platform *Platform) (string, error) {
 	if a := c.Artifact(p.Repository); a != nil {
 		return platform.Repository(a)
@@ -66,13 +69,13 @@ func (p *PreviewRule) EnvironmentName(branch string) string {
 	return names.Truncate(p.BaseEnvironment, names.MaxLabel-digits-1) + "-" + names.Digest(branch)[:digits]
 }
 
-// ImageTag returns the tag of an image that was built from a branch's commit.
+// ImageTag returns the tag of the image that was built from head, which is a branch with its commit.
 func (p *PreviewRule) ImageTag(c *DeliveryConfig, reference string, head Version) (string, error) {
 	template, err := tmpl.Parse(p.Images[reference], tmpl.Options{})
 	if err != nil {
 		return "", err
 	}
-	return template.Text(p.data(c, head))
+	return template.Text(p.templateData(c, head))
 }
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
@@ -85,8 +88,8 @@ func (p *PreviewRule) namespace(c *DeliveryConfig, branch string) string {
 	return names.TruncateUnique(slug(c.Name+"-"+p.EnvironmentName(branch)), names.MaxLabel)
 }
 
-// data is what the rule's templates see.
-func (p *PreviewRule) data(c *DeliveryConfig, head Version) map[string]any {
+// templateData returns what the rule's templates see for a branch.
+func (p *PreviewRule) templateData(c *DeliveryConfig, head Version) map[string]any {
 	return map[string]any{
 		"Branch": head.Tag, "Slug": cmp.Or(names.Truncate(slug(head.Tag), names.MaxLabel), names.Digest(head.Tag)),
 		"Commit": head.Digest, "ShortCommit": head.Digest[:7],
@@ -95,9 +98,10 @@ func (p *PreviewRule) data(c *DeliveryConfig, head Version) map[string]any {
 }
 
 func (p *PreviewRule) check(c *DeliveryConfig, f *Findings) {
-	at, base := p.Origin, c.Environment(p.BaseEnvironment)
+	at := p.Origin
+	base := c.Environment(p.BaseEnvironment)
 	if base == nil && p.BaseEnvironment != "" {
-		f.Errorf(at.At("baseEnvironment"), "there is no environment %q; %s", p.BaseEnvironment, names.Suggest(p.BaseEnvironment, c.EnvironmentNames()))
+		c.reportNoEnvironment(f, at.At("baseEnvironment"), p.BaseEnvironment)
 	}
 	p.checkBranch(f)
 	if p.Limit() < 0 || p.Limit() > maxPreviews {
@@ -108,13 +112,14 @@ func (p *PreviewRule) check(c *DeliveryConfig, f *Findings) {
 		return
 	}
 	if c.Artifact(p.Repository) != nil {
-		c.refer(f, at.At("repository"), p.Repository, Git)
+		c.referredArtifact(f, at.At("repository"), p.Repository, Git)
 	} else {
 		checkSourceURL(f, at.At("repository"), p.Repository)
 	}
 	checkMapping(f, at.At("values"), p.Values)
+	// Rendering the templates for a made-up branch finds their errors before a real branch exists.
 	sample := Version{"branch", strings.Repeat("0", 40)}
-	p.values(c, sample, f)
+	p.renderValues(c, sample, f)
 	for _, n := range p.Notifications {
 		n.check(f)
 	}
@@ -125,16 +130,18 @@ func (p *PreviewRule) check(c *DeliveryConfig, f *Findings) {
 }
 
 func (p *PreviewRule) checkBranch(f *Findings) {
-	at, b := p.Origin.At("branch"), p.Branch
+	at := p.Origin.At("branch")
+	b := p.Branch
 	pattern := b.Regex + regexp.QuoteMeta(b.Name+b.StartsWith)
 	if b.StartsWith != "" {
 		pattern += ".*"
 	}
-	_, err := regexp.Compile(pattern) // alone, or a stray bracket could undo the anchors
+	// Compile the pattern alone first: inside the anchors, a stray bracket as in "a)|(b" would be valid and undo them.
+	_, err := regexp.Compile(pattern)
 	if err == nil {
 		p.pattern, err = regexp.Compile(`^(?:` + pattern + `)$`)
 	}
-	if given := b.Name + b.StartsWith + b.Regex; given == "" || given != cmp.Or(b.Name, b.StartsWith, b.Regex) {
+	if countTrue(b.Name != "", b.StartsWith != "", b.Regex != "") != 1 {
 		f.Errorf(at, "give exactly one of name, startsWith and regex")
 	} else if err != nil {
 		f.Errorf(at.At("regex"), "%v; write it in Go's syntax", err)
@@ -147,7 +154,7 @@ func (p *PreviewRule) checkImages(c *DeliveryConfig, base *Environment, sample V
 	}
 	for _, reference := range slices.Sorted(maps.Keys(p.Images)) {
 		at := p.Origin.At("images", reference)
-		if a := c.refer(f, at, reference, Docker); a != nil && !slices.Contains(base.Required, a) && !base.Retired {
+		if a := c.referredArtifact(f, at, reference, Docker); a != nil && !slices.Contains(base.Required, a) && !base.Retired {
 			f.Errorf(at, "%s does not use %s; remove it here", base.Name, reference)
 		}
 		if _, err := p.ImageTag(c, reference, sample); err != nil {
@@ -165,7 +172,7 @@ func (p *PreviewRule) checkJobs(c *DeliveryConfig, base *Environment, f *Finding
 			f.Errorf(j.Origin.At("account"), "a preview's Jobs run where it does; remove account")
 		}
 		for _, a := range j.Images {
-			if _, own := p.Images[a.Reference]; !own && !slices.Contains(base.Required, a) && !base.Retired {
+			if _, fromBranch := p.Images[a.Reference]; !fromBranch && !slices.Contains(base.Required, a) && !base.Retired {
 				f.Errorf(j.Origin, "a preview takes its versions from %s, which has none of %s; use that artifact there too", base.Name, a.Reference)
 			}
 		}

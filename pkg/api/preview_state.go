@@ -17,16 +17,19 @@ import (
 type Preview struct {
 	// Head is the branch, at the latest commit whose images were found.
 	Head Version `yaml:"head" is:"required"`
-	Base string  `yaml:"base" is:"required"`
-	// Releases are the branch's own, by reference. For other artifacts it follows Base.
+	// Base names the environment of which the preview is a copy.
+	Base string `yaml:"base" is:"required"`
+	// Releases has the versions that were built from the branch, by reference. Of every other artifact,
+	// the preview runs what Base runs.
 	Releases map[string]*Release `yaml:"releases,omitempty"`
-	Since    time.Time           `yaml:"since,omitempty"`
-	// Result is what was last observed of these releases.
+	// Since is when the preview got these releases.
+	Since time.Time `yaml:"since,omitempty"`
+	// Result is what was last observed of these releases, or "". Reason explains a result that is not Healthy.
 	Result Result `yaml:"result,omitempty"`
 	Reason string `yaml:"reason,omitempty"`
 }
 
-// RuleFor returns the first rule that gives a branch a preview of a base, or nil.
+// RuleFor returns the first rule that gives a branch a preview of the environment named base, or nil.
 func (c *DeliveryConfig) RuleFor(base, branch string) *PreviewRule {
 	if e := c.Environment(base); e == nil || e.Retired || e.PreviewOf != nil {
 		return nil
@@ -39,31 +42,34 @@ func (c *DeliveryConfig) previews(lock *DeliveryLock, f *Findings) []*Environmen
 	var environments []*Environment
 	for _, name := range slices.Sorted(maps.Keys(lock.Previews)) {
 		state := lock.Previews[name]
-		if rule := c.RuleFor(state.Base, state.Head.Tag); rule != nil && rule.EnvironmentName(state.Head.Tag) == name && c.Environment(name) == nil {
+		rule := c.RuleFor(state.Base, state.Head.Tag)
+		if rule != nil && rule.EnvironmentName(state.Head.Tag) == name && c.Environment(name) == nil {
 			environments = append(environments, rule.copyOfBase(c, state.Head, f))
 		}
 	}
 	return environments
 }
 
+// copyOfBase returns the environment of one branch.
 func (p *PreviewRule) copyOfBase(c *DeliveryConfig, head Version, f *Findings) *Environment {
 	base := c.Environment(p.BaseEnvironment)
 	e := &Environment{
 		Origin: p.Origin, Name: p.EnvironmentName(head.Tag), Namespace: p.namespace(c, head.Tag), PreviewOf: base,
 		Locations: base.Locations, Accounts: base.Accounts, Timeout: base.Timeout, Patches: base.Patches, PreDeploy: base.PreDeploy,
-		Values: node.Merge(base.Values, p.values(c, head, f)), Notifications: p.Notifications, Required: base.Required, Artifacts: base.Required,
-		// A plugin belongs to the cluster, which has it from the base.
+		Values: node.Merge(base.Values, p.renderValues(c, head, f)), Notifications: p.Notifications, Required: base.Required, Artifacts: base.Required,
+		// A plugin is installed once per cluster, and the base environment already installs it.
 		Resources: slices.DeleteFunc(slices.Clone(base.Resources), func(r *Resource) bool { return r.Kind == ResourcePlugin }),
 	}
 	for _, j := range p.VerifyWith {
 		j = new(*j)
-		j.Accounts, e.VerifyWith = base.WorkloadAccounts(), append(e.VerifyWith, j)
+		j.Accounts = base.WorkloadAccounts()
+		e.VerifyWith = append(e.VerifyWith, j)
 	}
 	return e
 }
 
-// values returns the rule's values for a branch.
-func (p *PreviewRule) values(c *DeliveryConfig, head Version, f *Findings) *yaml.Node {
+// renderValues returns a copy of the rule's values, with their templates rendered for a branch.
+func (p *PreviewRule) renderValues(c *DeliveryConfig, head Version, f *Findings) *yaml.Node {
 	values := node.Merge(p.Values)
 	node.WalkScalars(values, func(path []string, scalar *yaml.Node, isKey bool) {
 		if isKey || !strings.Contains(scalar.Value, "{{") {
@@ -72,7 +78,7 @@ func (p *PreviewRule) values(c *DeliveryConfig, head Version, f *Findings) *yaml
 		var value any
 		template, err := tmpl.Parse(scalar.Value, tmpl.Options{})
 		if err == nil {
-			value, err = template.Value(p.data(c, head))
+			value, err = template.Value(p.templateData(c, head))
 		}
 		if err != nil {
 			f.Errorf(p.Origin.At("values").At(path...), "%v", err)

@@ -2,13 +2,12 @@ package api
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
-// Rule names a check of the function validate.
+// Rule names one of the things that the function validate looks for, so that it can be switched off.
 type Rule string
 
 // The rules, which docs/functions/validate.md describes.
@@ -32,7 +31,7 @@ const (
 	RuleUnpinnedImage      Rule = "unpinned-image"
 )
 
-var rules = []string{
+var ruleNames = []string{
 	string(RuleUnknownField), string(RuleType), string(RuleRequired), string(RuleValue), string(RuleName), string(RuleLabel),
 	string(RuleAnnotation), string(RuleSelector), string(RuleDuplicate), string(RulePort), string(RuleVolume), string(RuleResources),
 	string(RuleConflict), string(RuleSize), string(RuleRemovedAPI), string(RuleAutoscaledReplicas), string(RuleUnpinnedImage),
@@ -45,12 +44,12 @@ func (s Settings) Disables(rule Rule, kind string) bool {
 
 func checkRules(f *Findings, at Origin, entries []string) {
 	for i, entry := range entries {
-		rule, kind, narrowed := strings.Cut(entry, ":")
+		rule, kind, hasKind := strings.Cut(entry, ":")
 		switch {
-		case !slices.Contains(rules, rule):
-			f.Errorf(at.At(strconv.Itoa(i)), "there is no rule %q; %s", rule, names.Suggest(rule, rules))
-		case narrowed && (!names.IsLabel(kind) || kind[0] < 'A' || kind[0] > 'Z' || strings.Contains(kind, ".")):
-			f.Errorf(at.At(strconv.Itoa(i)), "%q is not a kind; write it like %s:Deployment", kind, rule)
+		case !slices.Contains(ruleNames, rule):
+			f.Errorf(at.Item(i), "there is no rule %q; %s", rule, names.Suggest(rule, ruleNames))
+		case hasKind && (!names.IsLabel(kind) || kind[0] < 'A' || kind[0] > 'Z' || strings.Contains(kind, ".")):
+			f.Errorf(at.Item(i), "%q is not a kind; write it like %s:Deployment", kind, rule)
 		}
 	}
 }

@@ -11,20 +11,21 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// ConfigArtifact is the type, the reference and the repository of the artifact
-// that promoteConfig adds.
+// ConfigArtifact is the type, the reference and the repository of the artifact that promoteConfig
+// adds. Its versions are snapshots of the config's [Shared] part.
 const ConfigArtifact = "config"
 
+// configArtifact returns the artifact that promoteConfig adds, or nil.
 func (c *DeliveryConfig) configArtifact() *Artifact {
 	return find(c.Artifacts, func(a *Artifact) bool { return a.Type == ConfigArtifact })
 }
 
-// isReleased is false for the config's own artifact.
-func (a *Artifact) isReleased() bool { return a != nil && a.Type != ConfigArtifact }
+// isExternal reports whether the artifact is published outside the config, unlike the ConfigArtifact.
+func (a *Artifact) isExternal() bool { return a != nil && a.Type != ConfigArtifact }
 
-// Snapshot returns the shared part as it is written now, as a release of the
-// artifact config, or nil without promoteConfig. Its version depends on what the
-// part means, not on its layout or comments.
+// Snapshot returns the config's shared part, with the files that it names, as a release of
+// [ConfigArtifact]. It returns nil without promoteConfig. The version depends on what the shared part
+// means, not on its layout or comments.
 func (c *DeliveryConfig) Snapshot() (*Release, error) {
 	if !c.PromoteConfig {
 		return nil, nil
@@ -33,7 +34,7 @@ func (c *DeliveryConfig) Snapshot() (*Release, error) {
 	for _, r := range c.Resources {
 		documents := node.Seq()
 		for _, m := range r.Manifests {
-			// From the resource's path, so that moving both together changes nothing.
+			// Paths are stored relative to the resource's, so that moving the config with its files keeps the version.
 			within := strings.TrimPrefix(m.Origin.File, r.file)
 			documents.Content = append(documents.Content, node.Map("file", within, "document", m.Node))
 		}
@@ -41,55 +42,58 @@ func (c *DeliveryConfig) Snapshot() (*Release, error) {
 			files.Content = append(files.Content, node.Map("path", cmp.Or(r.Spec.Path, "/"+r.file), "documents", documents))
 		}
 	}
-	root := node.Map("resources", asTyped(node.Get(c.Origin.node, "resources"), false), "values", node.Merge(c.Values), "files", files)
+	root := node.Map("resources", copyForSnapshot(node.Get(c.Origin.node, "resources"), false), "values", node.Merge(c.Values), "files", files)
 	text, err := node.Encode(root)
 	return &Release{Version: snapshotVersion(root), Repository: ConfigArtifact, Snapshot: string(text)}, err
 }
 
-// asTyped copies resources so that they read back the same: their own fields
-// are read as they were typed, and their content as Kubernetes reads it.
-func asTyped(n *yaml.Node, isFIAAS bool) *yaml.Node {
+// copyForSnapshot copies resources so that they mean the same when they are read back from a snapshot.
+// Keelson's own fields are read as they were typed, so they become strings. The fields that hold
+// free-form content are read as Kubernetes reads them, so they become canonical.
+func copyForSnapshot(n *yaml.Node, isFIAAS bool) *yaml.Node {
 	isFIAAS = isFIAAS || node.Text(n, "kind") == ResourceApplication
-	c := node.Seq()
 	switch {
 	case node.IsNull(n):
 		return node.From(nil)
 	case node.IsMap(n):
-		c = node.Map()
+		mapping := node.Map()
 		for key, value := range node.Fields(n) {
 			if slices.Contains([]string{"template", "config", "identity", "values", "nodePools"}, key.Value) {
-				node.Set(c, canonical(value, isFIAAS), key.Value)
+				node.Set(mapping, canonical(value, isFIAAS), key.Value)
 			} else {
-				node.Set(c, asTyped(value, isFIAAS), key.Value)
+				node.Set(mapping, copyForSnapshot(value, isFIAAS), key.Value)
 			}
 		}
-	case !node.IsSeq(n):
-		return node.String(n.Value)
+		return mapping
+	case node.IsSeq(n):
+		list := node.Seq()
+		for _, item := range node.Items(n) {
+			list.Content = append(list.Content, copyForSnapshot(item, isFIAAS))
+		}
+		return list
 	}
-	for _, item := range node.Items(n) {
-		c.Content = append(c.Content, asTyped(item, isFIAAS))
-	}
-	return c
+	return node.String(n.Value)
 }
 
 func snapshotVersion(root *yaml.Node) Version {
-	// The comments that mark a setter are part of the meaning.
-	marks := node.Seq()
-	node.WalkScalars(root, func(path []string, scalar *yaml.Node, _ bool) {
+	// node.Hash ignores comments, but those that mark a setter change what is rendered.
+	setterComments := node.Seq()
+	node.WalkScalars(root, func(keys []string, scalar *yaml.Node, _ bool) {
 		for _, comment := range []string{scalar.HeadComment, scalar.LineComment} {
 			if strings.Contains(comment, "kpt-") || strings.Contains(comment, "io.k8s.cli.") {
-				marks.Content = append(marks.Content, node.String(strings.Join(path, ".")+comment))
+				setterComments.Content = append(setterComments.Content, node.String(strings.Join(keys, ".")+comment))
 			}
 		}
 	})
-	slices.SortFunc(marks.Content, func(a, b *yaml.Node) int { return strings.Compare(a.Value, b.Value) })
-	hash := node.Hash(root, marks)
+	slices.SortFunc(setterComments.Content, func(a, b *yaml.Node) int { return strings.Compare(a.Value, b.Value) })
+	hash := node.Hash(root, setterComments)
 	return Version{Tag: hash[:8], Digest: "sha256:" + hash}
 }
 
-// At returns the config with each environment composed from the snapshot that a
-// lock gives it. Where there is none, or the lock is nil, that is the shared
-// part as it is written. The lock's previews follow the other environments.
+// At returns the config as it applies under a lock. With promoteConfig, each environment gets the
+// shared part from the snapshot that it runs, or as it is written if it runs none yet. The lock's
+// previews are added after the other environments. With a nil lock, the result is the config as it is
+// written. The receiver is not changed.
 func (c *DeliveryConfig) At(lock *DeliveryLock, f *Findings) *DeliveryConfig {
 	if c.written != nil {
 		c = c.written
@@ -97,34 +101,38 @@ func (c *DeliveryConfig) At(lock *DeliveryLock, f *Findings) *DeliveryConfig {
 	if lock == nil || !c.PromoteConfig && len(lock.Previews) == 0 {
 		return c
 	}
-	bound := *c
-	bound.written, bound.Environments = c, slices.Clone(c.Environments)
+	result := *c
+	result.written = c
+	result.Environments = slices.Clone(c.Environments)
 	if c.PromoteConfig {
-		c.useSnapshots(&bound, lock, f)
+		c.useSnapshots(&result, lock, f)
 	}
-	bound.Environments = append(bound.Environments, bound.previews(lock, f)...)
-	return &bound
+	result.Environments = append(result.Environments, result.previews(lock, f)...)
+	return &result
 }
 
-func (c *DeliveryConfig) useSnapshots(bound *DeliveryConfig, lock *DeliveryLock, f *Findings) {
-	parts := map[Version]*Shared{}
+// useSnapshots composes each environment of result again, from the snapshot that the lock says it runs.
+func (c *DeliveryConfig) useSnapshots(result *DeliveryConfig, lock *DeliveryLock, f *Findings) {
+	sharedByVersion := map[Version]*Shared{}
 	if latest, err := c.Snapshot(); err == nil {
-		parts[latest.Version] = &c.Shared // whose findings have lines
+		sharedByVersion[latest.Version] = &c.Shared // unlike the stored copy, it gives findings with line numbers
 	}
 	for i, e := range c.Environments {
 		release := lock.Current(e.Name, ConfigArtifact)
 		if release == nil || e.Retired {
 			continue
 		}
-		if parts[release.Version] == nil {
-			parts[release.Version] = c.readSnapshot(release, f)
+		if sharedByVersion[release.Version] == nil {
+			sharedByVersion[release.Version] = c.readSnapshot(release, f)
 		}
-		bound.Environments[i] = e.compose(c, parts[release.Version], f)
-		// What only a later snapshot uses must be able to get here ahead of it.
-		bound.Environments[i].Artifacts = sortedSet(slices.Concat(bound.Environments[i].Required, e.Required))
+		result.Environments[i] = e.compose(c, sharedByVersion[release.Version], f)
+		// An artifact that only the newest shared part uses is promoted here too, so that it has a version
+		// by the time that snapshot arrives.
+		result.Environments[i].Artifacts = sortedArtifacts(slices.Concat(result.Environments[i].Required, e.Required))
 	}
 }
 
+// readSnapshot parses a shared part that is stored in the lock, using the files that are stored with it.
 func (c *DeliveryConfig) readSnapshot(release *Release, f *Findings) *Shared {
 	shared := &Shared{}
 	at := Origin{File: c.Origin.File, Field: "(snapshot " + release.Version.Tag + ")"}
@@ -137,7 +145,7 @@ func (c *DeliveryConfig) readSnapshot(release *Release, f *Findings) *Shared {
 	stored := node.Items(node.Delete(at.node, "files"))
 	files := func(full string, _ Origin, _ *Findings) (manifests []Manifest) {
 		i := slices.IndexFunc(stored, func(n *yaml.Node) bool {
-			// A plugin's starts at the source tree's root.
+			// A plugin's path is stored from the root of the source tree, and any other from the config.
 			return node.Text(n, "path") == "/"+full || path.Join(path.Dir(c.Origin.File), node.Text(n, "path")) == full
 		})
 		if i < 0 {
@@ -148,9 +156,9 @@ func (c *DeliveryConfig) readSnapshot(release *Release, f *Findings) *Shared {
 		}
 		return manifests
 	}
-	// Its warnings were shown when it was new, and cannot be mended any more.
+	// Only errors are passed on. The snapshot's warnings were shown when it was new, and nobody can fix them in the lock.
 	var findings Findings
-	decoder{Findings: &findings, inherited: true}.decode(at, shared)
+	decoder{Findings: &findings, tolerant: true}.decode(at, shared)
 	shared.check(c, at, files, &findings)
 	for _, finding := range findings {
 		if finding.Severity == Error {

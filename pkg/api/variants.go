@@ -9,8 +9,8 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/names"
 )
 
-// variant is one row of a table of types, such as that of constraints: the name
-// that a config writes, and how a value of that type is parsed.
+// variant is one row of a table of types, such as constraintTypes. It has the type's name as a config
+// writes it, and the rules by which a value of that type is validated.
 type variant[Rules any] struct {
 	name  string
 	rules Rules
@@ -24,7 +24,7 @@ func namesOf[Rules any](table []variant[Rules]) []string {
 	return list
 }
 
-// lookUp returns the rules of a type. It reports false only for a type that the decoder has refused.
+// lookUp returns the rules of a type. An unknown type needs no error from the caller: the decoder has added one.
 func lookUp[Rules any](table []variant[Rules], name string) (rules Rules, known bool) {
 	for _, row := range table {
 		if row.name == name {
@@ -34,28 +34,28 @@ func lookUp[Rules any](table []variant[Rules], name string) (rules Rules, known 
 	return rules, false
 }
 
-// variants is a struct with a field tagged is:"variant".
-type variants interface{ variants() variantSet }
+// hasVariants must be implemented by every struct that has a field tagged is:"variant".
+type hasVariants interface{ variants() variantSet }
 
-// variantSet holds the values of such a field.
+// variantSet has the values that a field tagged is:"variant" may take.
 type variantSet struct {
-	what    string
+	noun    string // what messages call the field, such as "artifact type"
 	known   []string
-	refused map[string]string // Keel's other values, each with the way out
+	refused map[string]string // values that Keel had and Keelson lacks, each with its error message
 }
 
-// refuse says why the variant is not accepted, or returns "".
-func (s variantSet) refuse(variant string) string {
-	return cmp.Or(s.refused[variant], refuseUnless(s.what, variant, s.known...))
+// whyRefused returns the error message for a variant, or "" if the variant is accepted.
+func (s variantSet) whyRefused(variant string) string {
+	return cmp.Or(s.refused[variant], invalidChoice(s.noun, variant, s.known...))
 }
 
-// refuseUnless words the refusal of a variant that is not among the known ones.
-func refuseUnless(what, variant string, known ...string) string {
+// invalidChoice returns the error message for a value that is not among the known ones, or "" if it is.
+func invalidChoice(noun, value string, known ...string) string {
 	switch {
-	case slices.Contains(known, variant):
+	case slices.Contains(known, value):
 		return ""
-	case variant == "":
-		return "the " + what + " is required; choose from: " + strings.Join(known, ", ")
+	case value == "":
+		return "the " + noun + " is required; choose from: " + strings.Join(known, ", ")
 	}
-	return "unknown " + what + " " + strconv.Quote(variant) + "; " + names.Suggest(variant, known)
+	return "unknown " + noun + " " + strconv.Quote(value) + "; " + names.Suggest(value, known)
 }
