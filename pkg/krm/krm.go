@@ -1,7 +1,8 @@
 // Package krm holds the types that all of Keelson's functions share.
 //
-// A function is a [Func]. It is handed one [Unit] at a time, and adds, changes
-// or replaces its [Object]s. Package host runs a Func under kpt or kustomize.
+// A function is a [Func]. It is handed one [Unit] at a time, and adds, changes or replaces the unit's
+// objects. An [Object] may also be a [Request]: a placeholder that a later function replaces with real
+// objects. Package host runs a Func under kpt or kustomize.
 package krm
 
 import (
@@ -13,28 +14,29 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 )
 
-// Func is a function. Findings go to the Unit; an error is a failure outside,
-// such as a registry that is down. Units are handled in parallel.
+// Func is one step of rendering. It reports problems with the user's files as findings in the Unit,
+// and returns an error only for a failure outside them, such as a registry that is down. It may be
+// called for several units at the same time.
 type Func func(context.Context, *Unit) error
 
-// Unit is one config with its lock, and what has been made of it so far.
+// Unit is one config with its lock and the objects that have been made from it so far.
 type Unit struct {
-	Config  *api.DeliveryConfig // nil for objects that belong to none
-	Lock    *api.DeliveryLock   // nil before the first update
+	Config  *api.DeliveryConfig // nil in the unit of standalone objects, which belong to no config
+	Lock    *api.DeliveryLock   // nil until keelson update has written one
 	Shared  *Shared
 	Objects []*Object
-	// Machines are files for other tools than Flux. They do not pass between processes.
+	// Machines are output files for tools other than Flux. They are lost when functions run as separate processes.
 	Machines []MachineFile
 	api.Findings
 }
 
-// MachineFile is a file for the machines of an account, or for its cloud.
+// MachineFile is a file that configures an account's machines or its cloud, and that Flux does not apply.
 type MachineFile struct {
-	Place Place // without a stage
+	Place Place // its Stage is empty
 	// Name is a slash-separated path within the place's folder.
 	Name string
 	Data []byte
-	// Use says which tool must consume it.
+	// Use tells the reader of the output which tool the file is meant for.
 	Use string
 }
 
@@ -44,9 +46,10 @@ type Shared struct {
 	Credentials []*api.SealedCredential
 	// CRDs are the CustomResourceDefinitions of the source tree, in the order of their files.
 	CRDs []*yaml.Node
-	// ReadFile reads a file of the source tree. It is nil under a host that hands over only objects.
+	// ReadFile reads a file by its path in the source tree. It is nil under a host that hands over only
+	// objects, such as kpt.
 	ReadFile func(file string) ([]byte, error)
-	// Options are those of a function that a host runs alone.
+	// Options are the settings from the functionConfig, when a host runs one function on its own.
 	Options map[string]string
 }
 
@@ -70,61 +73,73 @@ type Place struct {
 
 // Object is a Kubernetes object on its way to the output, or a request for some.
 type Object struct {
-	Node   *yaml.Node `json:"-"` // nil in a request
-	Place  Place      `json:"place"`
+	Node  *yaml.Node `json:"-"` // nil in a request
+	Place Place      `json:"place"`
+	// Origin is where the object, or whatever it was generated from, is written.
 	Origin api.Origin `json:"origin"`
-	// Application is the value of the name label.
-	Application string   `json:"application,omitempty"`
-	Request     *Request `json:"request,omitempty"`
-	// Withheld is set on an object that is not written. It travels on so that
-	// the guards know why it is missing.
+	// Application is the value of the label app.kubernetes.io/name.
+	Application string `json:"application,omitempty"`
+	// Request is set if this is a placeholder for objects that a later function makes.
+	Request *Request `json:"request,omitempty"`
+	// Withheld is set on an object that is not written to the output. It stays in the unit so that the
+	// guards against accidental removal know why it is missing.
 	Withheld Withheld `json:"withheld,omitempty"`
-	// Verbatim is set on an object that a person encrypted: nothing is added to it.
+	// Verbatim is set on an object that a person encrypted. No function may change it, since that would
+	// break its decryption.
 	Verbatim bool `json:"verbatim,omitempty"`
-	// Exclusive is set on an object that no other config may share, and says
-	// how to avoid that.
+	// Exclusive is set on an object that several configs must not share, even if their copies are equal.
+	// It holds the advice that the error gives when they do.
 	Exclusive string `json:"exclusive,omitempty"`
-	// Patches are those that overlay has applied to it, in order.
+	// Patches are the patches that the function overlay has applied to the object, in order.
 	Patches []Patch `json:"patches,omitempty"`
-	// Resource is the entry that it was made from, if any. It does not pass between processes.
+	// Resource is the entry of the config that the object was made from, if any. It is lost when functions
+	// run as separate processes.
 	Resource *api.Resource `json:"-"`
-	// Path is the object's file in the output, once emit has run.
+	// Path is the object's file in the output. The function emit sets it.
 	Path string `json:"-"`
 }
 
 // Patch is what one patch did to an object.
 type Patch struct {
 	Origin api.Origin `json:"origin"`
-	// Changed has the topmost fields that differ, as in .spec.containers[main].image.
+	// Changed has the paths of the outermost fields that the patch changed, such as .spec.containers[main].image.
 	Changed []string `json:"changed,omitempty"`
 }
 
 // Withheld is the reason why an object is left out.
 type Withheld string
 
-// An object is Waiting for an artifact's first version, or Retired by its
-// config. A Job may also be NotDue: too early, or not for a rollback.
+// The reasons for leaving an object out.
 const (
+	// Waiting means that an artifact which the object needs has no version in its environment yet.
 	Waiting Withheld = "waiting"
+	// Retired means that the config has retired the object's resource.
 	Retired Withheld = "retired"
-	NotDue  Withheld = "not-due"
+	// NotDue is for a Job that must not run: a check that waits for the workloads in another
+	// account, or a preDeploy Job after a rollback.
+	NotDue Withheld = "not-due"
 )
 
-// Request asks another function for objects.
+// Request asks a later function for objects. That function replaces it, using [Unit.Answer].
 type Request struct {
+	// Function is the name of the function that is asked.
 	Function string `json:"function"`
-	// Index says which of the environment's resources or Jobs is meant.
+	// Index is a position in the environment's Resources, or for a Job in its PreDeploy or VerifyWith,
+	// depending on the stage.
 	Index int `json:"index,omitempty"`
 }
 
-// With returns an object of the same place and origin that holds n.
+// With returns a copy of o that holds n and is not a request. The copy keeps the place, the origin and
+// all other fields, so the answer to a withheld request is withheld too.
 func (o *Object) With(n *yaml.Node) *Object {
-	c := *o
-	c.Node, c.Request = n, nil
-	return &c
+	object := *o
+	object.Node = n
+	object.Request = nil
+	return &object
 }
 
-// Answer replaces each request to a function by the objects that answer gives.
+// Answer replaces each request to the named function with the objects that answer returns for it. If
+// that takes the config over its limit of objects, Answer adds an error and removes all objects.
 func (u *Unit) Answer(function string, answer func(request *Object, environment *api.Environment) []*Object) {
 	if u.Config == nil {
 		return
@@ -145,7 +160,8 @@ func (u *Unit) Answer(function string, answer func(request *Object, environment 
 	u.Objects = objects
 }
 
-// AnswerResources is Answer for requests that stand for a resource.
+// AnswerResources is like [Unit.Answer] for requests that stand for a resource, and passes that
+// resource to answer.
 func (u *Unit) AnswerResources(function string, answer func(request *Object, r *api.Resource) []*Object) {
 	u.Answer(function, func(request *Object, environment *api.Environment) []*Object {
 		if request.Request.Index >= len(environment.Resources) {
@@ -155,8 +171,8 @@ func (u *Unit) AnswerResources(function string, answer func(request *Object, r *
 	})
 }
 
-// Chain joins functions into one. It goes on after a finding, so that a run
-// reports them all.
+// Chain returns a function that runs the given functions in order. It stops at a returned error, but
+// not at a finding, so that one render reports all findings.
 func Chain(functions ...Func) Func {
 	return func(ctx context.Context, u *Unit) error {
 		for _, f := range functions {

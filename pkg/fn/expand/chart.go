@@ -16,45 +16,54 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// chartLayer is the archive's media type. A signed chart has its provenance as another layer.
+// chartLayer is the media type of a chart's archive. Flux must be told which layer to take, since a
+// signed chart has its provenance as a second layer.
 const chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 
-// chartSource points a HelmRelease at the environment's version of its chart, and returns the source for that.
-func (e expansion) chartSource(r *api.Resource, release *krm.Object) *yaml.Node {
-	// The lock decides the form: a version stays where it was found when its artifact moves.
-	at, version := chart.At(r.Source.Repository, r.Source.Name), api.Version{}
+// chartSource points a HelmRelease at the environment's version of its chart, and returns the Flux
+// source that fetches the chart.
+func (e expansion) chartSource(r *api.Resource, helmRelease *krm.Object) *yaml.Node {
+	// The lock's location wins over the config's, since a version is fetched from where it was found even
+	// after its artifact has moved. The location also decides the kind of source.
+	location := chart.At(r.Source.Repository, r.Source.Name)
+	var version api.Version
 	if current := e.Lock.Current(e.environment.Name, r.Source.Reference); current != nil {
 		if found, ok := chart.Parse(current.Repository); ok {
-			at, version = found, current.Version
+			location = found
+			version = current.Version
 		}
 	}
-	e.checkChartTemplate(r.Source, at, release)
+	e.checkChartTemplate(r.Source, location, helmRelease)
 
-	kind, expected := "HelmRepository", version.Tag
-	if at.OCI() {
-		kind, expected = "OCIRepository", version.Digest
+	kind := "HelmRepository"
+	expected := version.Tag
+	if location.OCI() {
+		kind = "OCIRepository"
+		expected = version.Digest
 	}
-	name, namespace := e.sourceName(r.Source), sourceNamespace(r)
-	reference := node.Map("kind", kind, "name", name, "namespace", namespace)
-	mirror := e.Shared.Platform.Account(release.Place.Account).Mirror
+	name := e.sourceName(r.Source)
+	namespace := sourceNamespace(r)
+	sourceRef := node.Map("kind", kind, "name", name, "namespace", namespace)
+	mirror := e.Shared.Platform.Account(helmRelease.Place.Account).Mirror
 	var spec *yaml.Node
-	if at.OCI() {
-		spec = e.ociRepository(r, at, version, mirror)
-		node.Delete(node.Get(release.Node, "spec"), "chart")
-		node.Set(release.Node, reference, "spec", "chartRef")
+	if location.OCI() {
+		spec = e.ociRepository(r, location, version, mirror)
+		node.Delete(node.Get(helmRelease.Node, "spec"), "chart")
+		node.Set(helmRelease.Node, sourceRef, "spec", "chartRef")
 	} else {
-		spec = sourceSpec(r, at.Repository, r.Source.SecretRef)
-		node.Set(release.Node, node.String(at.Name), "spec", "chart", "spec", "chart")
-		node.Set(release.Node, node.String(version.Tag), "spec", "chart", "spec", "version")
-		node.Set(release.Node, reference, "spec", "chart", "spec", "sourceRef")
-		e.warnIfRepublished(r.Source, at, version)
+		spec = sourceSpec(r, location.Repository, r.Source.SecretRef)
+		node.Set(helmRelease.Node, node.String(location.Name), "spec", "chart", "spec", "chart")
+		node.Set(helmRelease.Node, node.String(version.Tag), "spec", "chart", "spec", "version")
+		node.Set(helmRelease.Node, sourceRef, "spec", "chart", "spec", "sourceRef")
+		e.warnIfRepublished(r.Source, location, version)
 		if mirror.Registry != "" {
-			e.Notef(r.Source.Origin, "%s fetches this chart from %s, since a mirror holds only oci:// charts", release.Place.Account, at.Repository)
+			e.Notef(r.Source.Origin, "%s fetches this chart from %s, since a mirror holds only oci:// charts", helmRelease.Place.Account, location.Repository)
 		}
 	}
-	// Until Flux has upgraded it, the release stays Ready for the version before.
-	if expected != "" && node.Text(release.Node, "spec", "suspend") != "true" {
-		kube.SetAnnotation(release.Node, kube.AnnotationChart, expected)
+	// A HelmRelease stays Ready for the old version until Flux has upgraded it, so judging its health
+	// needs the version to expect.
+	if expected != "" && node.Text(helmRelease.Node, "spec", "suspend") != "true" {
+		kube.SetAnnotation(helmRelease.Node, kube.AnnotationChart, expected)
 	}
 	return node.Map("apiVersion", fluxapi.SourceVersion, "kind", kind, "metadata", node.Map("name", name, "namespace", namespace), "spec", spec)
 }
@@ -67,28 +76,31 @@ func sourceSpec(r *api.Resource, url, secret string) *yaml.Node {
 	return spec
 }
 
-func (e expansion) ociRepository(r *api.Resource, at chart.Location, version api.Version, mirror api.Mirror) *yaml.Node {
+func (e expansion) ociRepository(r *api.Resource, location chart.Location, version api.Version, mirror api.Mirror) *yaml.Node {
 	secret := r.Source.SecretRef
-	if mirrored := at.Mirrored(mirror.Image); mirrored != at || secret == "" && mirror.Holds(at.Image()) {
-		at, secret = mirrored, mirror.PullSecret
+	mirrored := location.Mirrored(mirror.Image)
+	// A chart whose own address is in the mirror needs the mirror's login too, unless it has a secretRef.
+	if mirrored != location || secret == "" && mirror.Holds(location.Image()) {
+		location = mirrored
+		secret = mirror.PullSecret
 	}
-	spec := sourceSpec(r, at.String(), secret)
+	spec := sourceSpec(r, location.String(), secret)
 	// Given a digest, Flux ignores the tag, which is there for people.
 	node.Set(spec, node.Map("tag", chart.Tag(version.Tag), "digest", version.Digest), "ref")
 	node.Set(spec, node.Map("mediaType", chartLayer, "operation", "copy"), "layerSelector")
-	if host, _, _ := strings.Cut(at.Image(), "/"); urls.AllowsPlainHTTP(e.Shared.Platform.InsecureRegistries, host) {
+	if host, _, _ := strings.Cut(location.Image(), "/"); urls.AllowsPlainHTTP(e.Shared.Platform.InsecureRegistries, host) {
 		node.Set(spec, node.From(true), "insecure")
 	}
 	return spec
 }
 
-// checkChartTemplate reports what the template says of its chart that would be overwritten or dropped.
-func (e expansion) checkChartTemplate(a *api.Artifact, at chart.Location, release *krm.Object) {
-	if release.Verbatim || kube.Encrypted(release.Node) {
-		e.Errorf(release.Origin, "the chart's version cannot be written into an encrypted HelmRelease; move its secrets to a Secret, and use valuesFrom")
+// checkChartTemplate reports the fields of a HelmRelease's spec.chart that chartSource would overwrite or drop.
+func (e expansion) checkChartTemplate(a *api.Artifact, location chart.Location, helmRelease *krm.Object) {
+	if helmRelease.Verbatim || kube.Encrypted(helmRelease.Node) {
+		e.Errorf(helmRelease.Origin, "the chart's version cannot be written into an encrypted HelmRelease; move its secrets to a Secret, and use valuesFrom")
 	}
-	for key, value := range node.Fields(node.Get(release.Node, "spec", "chart", "spec")) {
-		origin := release.Origin.At("spec", "chart", "spec", key.Value)
+	for key, value := range node.Fields(node.Get(helmRelease.Node, "spec", "chart", "spec")) {
+		origin := helmRelease.Origin.At("spec", "chart", "spec", key.Value)
 		switch key.Value {
 		case "chart":
 			if name := node.Text(value); name != a.Name {
@@ -97,26 +109,28 @@ func (e expansion) checkChartTemplate(a *api.Artifact, at chart.Location, releas
 		case "version", "sourceRef":
 			e.Errorf(origin, "the artifact %q decides the chart's %s; remove this field", a.Reference, key.Value)
 		case "interval", "reconcileStrategy":
-			if at.OCI() {
+			if location.OCI() {
 				e.Warnf(origin, "%s has no effect on a chart from a registry; remove it", key.Value)
 			}
 		default:
-			if at.OCI() {
+			if location.OCI() {
 				e.Errorf(origin, "Flux has no %s for a chart from a registry; remove it, and use spec.values, or a patch of the OCIRepository", key.Value)
 			}
 		}
 	}
-	if at.OCI() && node.Get(release.Node, "spec", "chart", "metadata") != nil {
-		e.Warnf(release.Origin.At("spec", "chart", "metadata"), "a chart from a registry has no HelmChart to put this on; remove it")
+	if location.OCI() && node.Get(helmRelease.Node, "spec", "chart", "metadata") != nil {
+		e.Warnf(helmRelease.Origin.At("spec", "chart", "metadata"), "a chart from a registry has no HelmChart to put this on; remove it")
 	}
 }
 
-// warnIfRepublished speaks up where the lock's digest cannot be kept to: Flux takes from an index by version alone.
-func (e expansion) warnIfRepublished(a *api.Artifact, at chart.Location, version api.Version) {
-	if version.Tag != "" && slices.ContainsFunc(e.Lock.Artifacts[a.Reference].Versions, func(r *api.Release) bool {
-		return r.Repository == at.String() && r.Version.Tag == version.Tag && r.Version != version
-	}) {
+// warnIfRepublished warns if the lock knows two digests for the chart's version. Flux takes a chart
+// from an index.yaml by its version alone, so it cannot be held to the digest that passed the gates.
+func (e expansion) warnIfRepublished(a *api.Artifact, location chart.Location, version api.Version) {
+	isRepublished := func(r *api.Release) bool {
+		return r.Repository == location.String() && r.Version.Tag == version.Tag && r.Version != version
+	}
+	if version.Tag != "" && slices.ContainsFunc(e.Lock.Artifacts[a.Reference].Versions, isRepublished) {
 		e.Warnf(a.Origin, "version %s of %s was published again with other content, which Flux cannot tell apart: a cluster may run either, whatever the gates say; "+
-			"publish it as a new version, or use an oci:// repository", version.Tag, at.Name)
+			"publish it as a new version, or use an oci:// repository", version.Tag, location.Name)
 	}
 }

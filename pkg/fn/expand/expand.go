@@ -1,5 +1,6 @@
-// Package expand turns a delivery config and its lock into objects with pinned
-// images. What needs another function it leaves as a request.
+// Package expand is the first function of a render. It turns a config and its lock into objects with
+// pinned images. For the Jobs, and the kinds of resource that other functions render, it leaves
+// requests.
 package expand
 
 import (
@@ -14,16 +15,16 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Run replaces the unit's objects by those of its config.
+// Run replaces the unit's objects with the objects and requests that its config describes.
 func Run(_ context.Context, u *krm.Unit) error {
 	u.Objects = nil
-	covered := checkLock(u)
+	lockComplete := checkLock(u)
 	for _, environment := range u.Config.Environments {
-		e := expansion{Unit: u, environment: environment, quiet: !covered}
+		e := expansion{Unit: u, environment: environment, lockIncomplete: !lockComplete}
 		for i, resource := range environment.Resources {
-			e.resource(i, resource)
+			e.requestResource(i, resource)
 		}
-		e.stages()
+		e.requestStages()
 		for _, n := range environment.Notifications {
 			if n.Type == api.Slack && u.Shared.Platform.Webhook.URLFromEnv == "" {
 				u.Warnf(n.Origin, "nothing is sent to %s, as the Platform has no webhook; add spec.webhook.urlFromEnv there", n.Address)
@@ -36,7 +37,8 @@ func Run(_ context.Context, u *krm.Unit) error {
 	return nil
 }
 
-// checkLock reports whether the lock covers every artifact that is in use.
+// checkLock reports whether the lock has an entry for every artifact that is in use, and adds an error
+// for each that it lacks.
 func checkLock(u *krm.Unit) bool {
 	covered := true
 	for _, a := range u.Config.Artifacts {
@@ -54,7 +56,7 @@ func checkLock(u *krm.Unit) bool {
 			covered = false
 			u.Errorf(a.Origin, "no lock covers the artifact %q; run keelson update, and commit the lock", a.Reference)
 		case u.Lock.Artifacts[a.Reference].Repository != repository:
-			// The config's address is not repeated: it may have been refused for holding a password.
+			// The message leaves out the config's address, which may hold a password.
 			u.Warnf(a.Origin, "the lock has %q from %s, and that is what is rendered; run keelson update to look at its new address",
 				a.Reference, u.Lock.Artifacts[a.Reference].Repository)
 		}
@@ -66,9 +68,12 @@ func checkLock(u *krm.Unit) bool {
 type expansion struct {
 	*krm.Unit
 	environment *api.Environment
-	quiet       bool // the lock is at fault, so waiting needs no note
+	// lockIncomplete is set if checkLock has reported a missing artifact. A note on each resource that
+	// waits would only repeat that error.
+	lockIncomplete bool
 }
 
+// add adds a copy of an object to the unit for each account.
 func (e expansion) add(o krm.Object, stage krm.Stage, accounts []string) {
 	for _, account := range accounts {
 		placed := o
@@ -77,26 +82,31 @@ func (e expansion) add(o krm.Object, stage krm.Stage, accounts []string) {
 	}
 }
 
-func (e expansion) resource(index int, r *api.Resource) {
+// requestResource adds a request for a resource in each of its accounts. Run answers those that are for expand itself.
+func (e expansion) requestResource(index int, r *api.Resource) {
 	if r.Owner() == "" || e.environment.Retired {
 		return
 	}
-	base := krm.Object{Origin: r.Origin, Resource: r, Application: r.Spec.Metadata["application"], Request: &krm.Request{Function: r.Owner(), Index: index}}
-	switch _, waiting := versions.Images(e.Lock, e.environment.Name, r.Needs...); {
+	request := krm.Object{
+		Origin: r.Origin, Resource: r, Application: r.Spec.Metadata["application"],
+		Request: &krm.Request{Function: r.Owner(), Index: index},
+	}
+	_, waiting := versions.Images(e.Lock, e.environment.Name, r.Needs...)
+	switch {
 	case r.Retired:
-		base.Withheld = krm.Retired
+		request.Withheld = krm.Retired
 	case len(waiting) > 0:
-		base.Withheld = krm.Waiting
-		if !e.quiet {
+		request.Withheld = krm.Waiting
+		if !e.lockIncomplete {
 			e.Notef(r.Origin, "left out of %s, which waits for its first version of %s; keelson status says why",
 				e.environment.Name, strings.Join(waiting, " and "))
 		}
 	}
-	e.checkTypes(r)
-	e.add(base, krm.Deploy, r.Spec.Locations.Accounts)
+	e.checkArtifactTypes(r)
+	e.add(request, krm.Deploy, r.Spec.Locations.Accounts)
 }
 
-// objects answers a request for one of expand's own kinds.
+// objects answers a request for one of the kinds of resource that expand renders itself.
 func (e expansion) objects(request *krm.Object, r *api.Resource) []*krm.Object {
 	at := r.Origin.At("spec", "template")
 	template := manifest.NewFiller(e.Unit, r, request.Place).Fill(at, r.Spec.Template)
@@ -111,8 +121,9 @@ func (e expansion) objects(request *krm.Object, r *api.Resource) []*krm.Object {
 	return manifest.Objects(&e.Findings, o)
 }
 
-// checkTypes catches a reference that was reused for another type of artifact.
-func (e expansion) checkTypes(r *api.Resource) {
+// checkArtifactTypes adds an error if the lock's version of an artifact is of another type than the
+// config says. That happens when a reference is reused for a different artifact.
+func (e expansion) checkArtifactTypes(r *api.Resource) {
 	for _, a := range r.Needs {
 		current := e.Lock.Current(e.environment.Name, a.Reference)
 		if current != nil && !artifact.TypeOf(a).Fits(current) {
@@ -121,16 +132,17 @@ func (e expansion) checkTypes(r *api.Resource) {
 	}
 }
 
-// stages asks for the environment's Jobs. It also leaves a request to overlay in
-// each place, which shows emit that the place exists and that no step was skipped.
-func (e expansion) stages() {
-	place := krm.Object{Origin: e.environment.Origin, Request: &krm.Request{Function: "overlay"}}
-	e.jobs(place, krm.Prepare, e.environment.PreDeploy)
-	e.add(place, krm.Deploy, e.environment.Accounts)
-	e.jobs(place, krm.Verify, e.environment.VerifyWith)
+// requestStages adds the requests for the environment's Jobs. It also adds a request to overlay in
+// each place, which shows emit that the place exists and that no function was skipped.
+func (e expansion) requestStages() {
+	overlayRequest := krm.Object{Origin: e.environment.Origin, Request: &krm.Request{Function: "overlay"}}
+	e.requestJobs(overlayRequest, krm.Prepare, e.environment.PreDeploy)
+	e.add(overlayRequest, krm.Deploy, e.environment.Accounts)
+	e.requestJobs(overlayRequest, krm.Verify, e.environment.VerifyWith)
 }
 
-func (e expansion) jobs(place krm.Object, stage krm.Stage, jobs []*api.Job) {
+// requestJobs adds a request for each Job of a stage, and overlayRequest in each account that has such a Job.
+func (e expansion) requestJobs(overlayRequest krm.Object, stage krm.Stage, jobs []*api.Job) {
 	var accounts []string
 	for i, job := range jobs {
 		accounts = append(accounts, job.Accounts...)
@@ -139,5 +151,5 @@ func (e expansion) jobs(place krm.Object, stage krm.Stage, jobs []*api.Job) {
 		}, stage, job.Accounts)
 	}
 	slices.Sort(accounts)
-	e.add(place, stage, slices.Compact(accounts))
+	e.add(overlayRequest, stage, slices.Compact(accounts))
 }

@@ -19,8 +19,8 @@ import (
 // fluxKind describes a kind of resource whose template is a Flux object.
 type fluxKind struct {
 	apiVersion, kind string
-	required         []string // below spec
-	sourceRef        []string
+	required         []string // the fields below spec that Flux requires, as dotted paths
+	sourceRef        []string // the path of the object's sourceRef
 }
 
 var fluxKinds = map[string]fluxKind{
@@ -39,8 +39,10 @@ var fluxSources = map[string]struct {
 	api.Helm: {"chart source", expansion.chartSource},
 }
 
-// fluxObjects returns the template's object, after its source if it has one.
+// fluxObjects completes and checks the Flux object o, which was made from a resource's template. It
+// returns o, preceded by its Flux source if the resource has an artifactSpec.
 func (e expansion) fluxObjects(kind fluxKind, r *api.Resource, o *krm.Object) []*krm.Object {
+	// The template may leave out apiVersion and kind. Either way they go first.
 	header := node.Map(
 		"apiVersion", cmp.Or(node.Text(node.Delete(o.Node, "apiVersion")), kind.apiVersion),
 		"kind", cmp.Or(node.Text(node.Delete(o.Node, "kind")), kind.kind))
@@ -50,10 +52,11 @@ func (e expansion) fluxObjects(kind fluxKind, r *api.Resource, o *krm.Object) []
 	if hasChartRef && r.Spec.ArtifactSpec != nil {
 		e.Errorf(o.Origin.At("spec", "chartRef"), "a chart comes from artifactSpec or from chartRef; remove one")
 	}
-	namesChart := hasChartRef || r.Source != nil && r.Source.Type == api.Helm
+	// With a chartRef or a helm artifact, the template need not name the chart.
+	chartIsGiven := hasChartRef || r.Source != nil && r.Source.Type == api.Helm
 	for _, field := range kind.required {
 		path := append([]string{"spec"}, strings.Split(field, ".")...)
-		if node.IsNull(node.Get(o.Node, path...)) && (!namesChart || path[1] != "chart") {
+		if node.IsNull(node.Get(o.Node, path...)) && (!chartIsGiven || path[1] != "chart") {
 			e.Errorf(o.Origin.At(path...), "Flux requires spec.%s; add it", field)
 		}
 	}
@@ -85,26 +88,29 @@ func (e expansion) fluxObjects(kind fluxKind, r *api.Resource, o *krm.Object) []
 	return append(objects, o)
 }
 
-// gitSource points an object at its GitRepository, and returns that.
+// gitSource points a Flux object at the GitRepository of the resource's artifact, and returns that GitRepository.
 func (e expansion) gitSource(r *api.Resource, o *krm.Object) *yaml.Node {
-	reference := node.Map("kind", "GitRepository", "name", e.sourceName(r.Source), "namespace", sourceNamespace(r))
-	node.Set(o.Node, reference, fluxKinds[r.Kind].sourceRef...)
+	sourceRef := node.Map("kind", "GitRepository", "name", e.sourceName(r.Source), "namespace", sourceNamespace(r))
+	node.Set(o.Node, sourceRef, fluxKinds[r.Kind].sourceRef...)
 	return e.gitRepository(r)
 }
 
-// expectCommit says on the object which commit it should come to apply. When only
-// its GitRepository changes, it stays Ready for the old one meanwhile.
+// expectCommit annotates a Flux object with the commit that it should apply, for judging its health.
+// Its Ready condition is not enough: when only the GitRepository changes, it stays Ready for the old
+// commit.
 func (e expansion) expectCommit(r *api.Resource, o *krm.Object) {
 	if r.Source == nil || r.Source.Type != api.Git || o.Verbatim || node.Text(o.Node, "spec", "suspend") == "true" {
 		return
 	}
-	// Under any other strategy, a HelmRelease does not tell its commit.
-	tells := r.Kind != api.ResourceHelm || node.Text(o.Node, "spec", "chart", "spec", "reconcileStrategy") == "Revision"
-	if current := e.Lock.Current(e.environment.Name, r.Source.Reference); current != nil && tells {
+	// A HelmRelease shows its commit in its status only under the strategy Revision.
+	showsCommit := r.Kind != api.ResourceHelm || node.Text(o.Node, "spec", "chart", "spec", "reconcileStrategy") == "Revision"
+	if current := e.Lock.Current(e.environment.Name, r.Source.Reference); current != nil && showsCommit {
 		kube.SetAnnotation(o.Node, kube.AnnotationCommit, current.Version.Digest)
 	}
 }
 
+// sourceName returns the name of an artifact's Flux source. It includes the environment, since each
+// has its own version.
 func (e expansion) sourceName(a *api.Artifact) string {
 	name := a.SourceName
 	switch {
@@ -123,8 +129,9 @@ func sourceNamespace(r *api.Resource) string {
 	return cmp.Or(r.Spec.ArtifactSpec.Namespace, r.Source.Namespace, "flux-system")
 }
 
-// checkSourceName refuses two artifacts on one GitRepository even while their
-// versions agree, since the next release would part them.
+// checkSourceName adds an error if an earlier resource gives a different artifact the same Flux
+// source. It does so even while the two sources are equal, since the next release of either would make
+// them differ.
 func (e expansion) checkSourceName(r *api.Resource) {
 	for _, other := range e.environment.Resources {
 		if other == r {
@@ -160,9 +167,9 @@ func (e expansion) gitRepository(r *api.Resource) *yaml.Node {
 		"spec", spec)
 }
 
-// gitRef pins the commit. Given one, Flux looks at tags only if name is a tag's
-// ref. Even then source-controller 1.9 fetches no commit that is on no branch,
-// which leaves such a tag only FetchByTag.
+// gitRef returns a GitRepository's spec.ref, pinned to the release's commit. Given a commit, Flux
+// fetches tags only if name is a tag's ref. Even then, source-controller 1.9 cannot fetch a commit
+// that is on no branch. FetchByTag leaves out the commit for such tags.
 func gitRef(a *api.Artifact, r *api.Release) *yaml.Node {
 	if r.Branch {
 		return node.Map("branch", r.Version.Tag, "commit", r.Version.Digest)

@@ -1,6 +1,6 @@
-// Package artifact says what each type of artifact does: how its versions are
-// found, and what a template learns of one. It links no network client, since
-// the offline functions use it too; package discover passes in the [Remotes].
+// Package artifact says what each type of artifact does: how its versions are found, and what
+// templates see of a version. It links no network client, since the offline functions use it too;
+// package discover passes in the [Remotes].
 package artifact
 
 import (
@@ -12,7 +12,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/versions"
 )
 
-// types has one entry for each type that package api parses; a test holds the two together.
+// types has one entry for each type of artifact that package api parses, and a test fails if one is
+// missing. To add a type, implement [Type] in a file like git.go, and add it here. If it talks to a
+// new kind of server, add a method to [Remotes]. artifactTypes in package api lists the other steps.
 var types = map[string]Type{
 	api.Docker:         image{},
 	api.Git:            gitRepository{},
@@ -20,7 +22,7 @@ var types = map[string]Type{
 	api.ConfigArtifact: snapshot{},
 }
 
-// TypeOf returns an artifact's type. One that the table lacks has no versions.
+// TypeOf returns an artifact's type. For a type that is not in the table, the result never finds a version.
 func TypeOf(a *api.Artifact) Type {
 	if known, ok := types[a.Type]; ok {
 		return known
@@ -30,10 +32,11 @@ func TypeOf(a *api.Artifact) Type {
 
 // Type is one type of artifact.
 type Type interface {
-	// Find asks the artifact's repository for a version. With a [NoVersionError],
-	// the answer still says what is known of the versions that were found before.
+	// Find asks the artifact's repository for a version. Even if it returns a [NoVersionError], the
+	// Answer's functions may be set, to say what has become of the versions that were found before.
 	Find(ctx context.Context, remotes Remotes, q Query) (Answer, error)
-	// Fits reports whether a release in a lock is one of this type.
+	// Fits reports whether a release in a lock could be of this type. A lock does not record the type, so
+	// this goes by the form of the release.
 	Fits(r *api.Release) bool
 	// TemplateFields returns what a template sees as .Artifacts.REFERENCE in an account with that mirror.
 	TemplateFields(a *api.Artifact, r *api.Release, mirror api.Mirror) map[string]any
@@ -41,13 +44,14 @@ type Type interface {
 
 // Remotes are the registries, git hosts and chart repositories.
 type Remotes interface {
-	// ImageTags returns the tags of a repository, sorted. The second list leaves out those that only hold signatures.
+	// ImageTags returns the tags of a repository, sorted. releases leaves out the tags that only hold signatures.
 	ImageTags(ctx context.Context, repository string) (all, releases []string, err error)
-	// ImageDigest sets missing, along with the error, if the registry says that it has no such tag.
+	// ImageDigest returns the digest of a tag. If the registry says that it has no such tag, missing is
+	// set as well as err.
 	ImageDigest(ctx context.Context, repository, tag string) (digest string, missing bool, err error)
 	// GitRefs returns the commit of each branch and of each tag.
 	GitRefs(ctx context.Context, url string) (branches, tags map[string]string, err error)
-	// ChartVersions returns a chart's versions as its Chart.yaml spells them, and what finds the digest of one.
+	// ChartVersions returns a chart's versions as its Chart.yaml spells them, and a function that finds their digests.
 	ChartVersions(ctx context.Context, at chart.Location) ([]string, DigestFinder, error)
 }
 
@@ -58,7 +62,7 @@ type DigestFinder func(version string) (string, error)
 type Query struct {
 	Artifact   *api.Artifact
 	Repository string
-	// Name is a tag, or with Branch a branch. It is "" for the best tag by the artifact's strategy.
+	// Name is a tag, or a branch if Branch is set. An empty Name asks for the best tag by the artifact's strategy.
 	Name   string
 	Branch bool
 }
@@ -72,26 +76,28 @@ func (q Query) bestTag(tags []string) (string, error) {
 	return tag, nil
 }
 
-// Answer is what a repository has said.
+// Answer is what a repository has said in reply to a Query.
 type Answer struct {
 	Version api.Version
-	// Exists says whether a version that was found here before is still here. Its
-	// second result is false where the answer does not tell. It may be nil.
+	// Exists reports whether a version that was found in this repository before is still there. known is
+	// false if the answer does not show that. Exists may be nil.
 	Exists func(*api.Release) (exists, known bool)
-	// Holds reports whether a version from another repository is, for certain, here too. It may be nil.
+	// Holds reports whether this repository is certain to have a version that was found in another one,
+	// before the artifact moved. Holds may be nil.
 	Holds func(*api.Release) bool
 }
 
-// NoVersionError is an answer from a repository in which there is nothing to
-// deploy. Any other error is a failure to get an answer.
+// NoVersionError means that the repository answered, but has no version that fits the query. Any other
+// error means that there was no answer.
 type NoVersionError struct{ Reason string }
 
 func (e *NoVersionError) Error() string { return e.Reason }
 
-// isChart and isCommit tell the types apart by the form of a release, since a lock does not record the type.
+// isChart reports whether a release's repository is the location of a chart.
 func isChart(r *api.Release) bool {
 	_, ok := chart.Parse(r.Repository)
 	return ok
 }
 
+// isCommit reports whether a release's digest is a git commit, which has no algorithm in front.
 func isCommit(r *api.Release) bool { return !strings.Contains(r.Version.Digest, ":") }

@@ -34,11 +34,11 @@ func (gitRepository) Find(ctx context.Context, remotes Remotes, q Query) (Answer
 	}
 	answer.Version = api.Version{Tag: q.Name, Digest: commitOf(q.Name, q.Branch)}
 	if answer.Version.Digest == "" {
-		what := "tag"
+		noun := "tag"
 		if q.Branch {
-			what = "branch"
+			noun = "branch"
 		}
-		return answer, &NoVersionError{fmt.Sprintf("%s has no %s %q; push it, or name another", q.Repository, what, q.Name)}
+		return answer, &NoVersionError{fmt.Sprintf("%s has no %s %q; push it, or name another", q.Repository, noun, q.Name)}
 	}
 	return answer, nil
 }

@@ -27,13 +27,13 @@ func (image) Find(ctx context.Context, remotes Remotes, q Query) (Answer, error)
 	if answer.Version.Tag, err = q.bestTag(releases); err != nil {
 		return answer, err
 	}
-	// A listed tag that has no manifest is a fault of the registry, so its error stands.
+	// If a listed tag has no manifest, the registry is at fault, so that is not turned into a NoVersionError.
 	answer.Version.Digest, _, err = remotes.ImageDigest(ctx, q.Repository, answer.Version.Tag)
 	answer.Holds = func(r *api.Release) bool { return r.Version == answer.Version }
 	return answer, err
 }
 
-// findImageTag asks for one tag, and lists none.
+// findImageTag looks up the one tag that the query names, without listing the repository's tags.
 func findImageTag(ctx context.Context, remotes Remotes, q Query) (Answer, error) {
 	if !names.IsImageTag(q.Name) {
 		return Answer{}, &NoVersionError{fmt.Sprintf("%q cannot be an image's tag", q.Name)}

@@ -17,12 +17,12 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Filler fills in the documents of one resource, for one place.
+// Filler pins the images and renders the templates in the documents of one resource, for one place.
 type Filler struct {
 	unit   *krm.Unit
 	place  krm.Place
-	images map[string]string
-	data   map[string]any // nil unless the resource is templated
+	images map[string]string // the pinned images, by reference
+	data   map[string]any    // what templates see; nil unless the resource is templated
 }
 
 // NewFiller returns the filler for a resource of the place's environment.
@@ -32,9 +32,10 @@ func NewFiller(u *krm.Unit, r *api.Resource, place krm.Place) *Filler {
 	if !r.Templated {
 		return f
 	}
-	account, artifacts := u.Shared.Platform.Account(place.Account), map[string]any{}
+	account := u.Shared.Platform.Account(place.Account)
+	artifacts := map[string]any{}
 	for _, a := range r.Needs {
-		release := cmp.Or(u.Lock.Current(place.Environment, a.Reference), standIn)
+		release := cmp.Or(u.Lock.Current(place.Environment, a.Reference), placeholderRelease)
 		artifacts[a.Reference] = artifact.TypeOf(a).TemplateFields(a, release, account.Mirror)
 	}
 	values := node.Merge(account.Values, u.Config.Environment(place.Environment).Values)
@@ -45,13 +46,15 @@ func NewFiller(u *krm.Unit, r *api.Resource, place krm.Place) *Filler {
 	return f
 }
 
-// standIn lets a resource that waits be checked, though it is not written.
-var standIn = &api.Release{Repository: "waiting", Version: api.Version{Tag: "0.0.0", Digest: "sha256:" + strings.Repeat("0", 64)}}
+// placeholderRelease is what templates see of an artifact that has no version yet. The resource is
+// withheld from the output, but its templates are still rendered to find their errors.
+var placeholderRelease = &api.Release{Repository: "waiting", Version: api.Version{Tag: "0.0.0", Digest: "sha256:" + strings.Repeat("0", 64)}}
 
-// Fill returns a copy of an object with its images and templates filled in, or
-// nil after an error.
+// Fill returns a copy of an object with its images and templates filled in, and checks its metadata.
+// It returns nil if a template fails or the result is not a mapping.
 func (f *Filler) Fill(at api.Origin, object *yaml.Node) *yaml.Node {
-	if object = f.Render(at, object); object != nil {
+	object = f.Render(at, object)
+	if object != nil {
 		CheckMetadata(&f.unit.Findings, at, object)
 	}
 	if !node.IsMap(object) {
@@ -60,12 +63,14 @@ func (f *Filler) Fill(at api.Origin, object *yaml.Node) *yaml.Node {
 	return object
 }
 
-// Render is Fill for any value.
+// Render returns a copy of any value with its images and templates filled in, or nil if a template
+// fails. An encrypted document is copied unchanged.
 func (f *Filler) Render(at api.Origin, n *yaml.Node) *yaml.Node {
-	if n = node.Copy(n); kube.Encrypted(n) {
+	n = node.Copy(n)
+	if kube.Encrypted(n) {
 		return n
 	}
-	// Images first, so that no value can turn into a reference.
+	// Images are pinned first, so that the result of a template is never taken for a reference.
 	kube.SetImages(n, f.images)
 	if f.data == nil {
 		return n

@@ -11,14 +11,15 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// CheckMetadata checks the parts of an object that rendering adds to.
+// CheckMetadata checks that an object's metadata has the shape that later functions rely on when they
+// add to it. It also removes the keys of metadata that Kubernetes does not have.
 func CheckMetadata(f *api.Findings, at api.Origin, object *yaml.Node) {
 	for _, path := range [][]string{{}, {"metadata"}, {"metadata", "labels"}, {"metadata", "annotations"}} {
 		if n := node.Get(object, path...); !node.IsNull(n) && !node.IsMap(n) {
 			f.Errorf(at.At(path...), "this must be a mapping of fields")
 		}
 	}
-	// Hosts and Flux read these as strings, and drop or refuse the whole map otherwise.
+	// If one label or annotation is not a string, kpt, kustomize and Flux drop or refuse the whole map.
 	for _, field := range []string{"labels", "annotations"} {
 		for key, value := range node.Fields(node.Get(object, "metadata", field)) {
 			if value.Tag != yaml.NodeTagString {

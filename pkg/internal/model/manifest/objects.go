@@ -14,10 +14,11 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// Objects returns an object, or the items of a List, checked and fit for today's Flux.
+// Objects returns an object, or the items of a List, checked and made ready for Flux. It leaves out,
+// with an error, each object that lacks a usable apiVersion, kind or name.
 func Objects(f *api.Findings, o *krm.Object) []*krm.Object {
 	if !kube.IsList(o.Node) {
-		if !finish(f, o) {
+		if !prepareForFlux(f, o) {
 			return nil
 		}
 		return []*krm.Object{o}
@@ -35,21 +36,23 @@ func Objects(f *api.Findings, o *krm.Object) []*krm.Object {
 	return objects
 }
 
-var (
-	kindSyntax       = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
-	apiVersionSyntax = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*/)?[a-z][a-z0-9-]*$`)
+// identityFields are the fields that identify an object, each with the values that Kubernetes accepts.
+var identityFields = []struct {
+	path   []string
+	syntax *regexp.Regexp
+}{
+	{[]string{"apiVersion"}, regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*/)?[a-z][a-z0-9-]*$`)},
+	{[]string{"kind"}, regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)},
 	// Some kinds, such as roles, take any name that fits in a URL.
-	nameSyntax = regexp.MustCompile(`^[^/%\x00-\x1f\x7f]+$`)
-)
+	{[]string{"metadata", "name"}, regexp.MustCompile(`^[^/%\x00-\x1f\x7f]+$`)},
+}
 
 // CheckIdentity reports whether an object has a usable apiVersion, kind and name.
 func CheckIdentity(f *api.Findings, at api.Origin, object *yaml.Node) bool {
 	ok := true
-	for _, field := range []struct {
-		syntax *regexp.Regexp
-		path   []string
-	}{{apiVersionSyntax, []string{"apiVersion"}}, {kindSyntax, []string{"kind"}}, {nameSyntax, []string{"metadata", "name"}}} {
-		switch value := node.Text(object, field.path...); {
+	for _, field := range identityFields {
+		value := node.Text(object, field.path...)
+		switch {
 		case value == "":
 			ok = false
 			f.Errorf(at.At(field.path...), "%s is required; add it", strings.Join(field.path, "."))
@@ -61,11 +64,13 @@ func CheckIdentity(f *api.Findings, at api.Origin, object *yaml.Node) bool {
 	return ok
 }
 
-// finish checks an object and makes it fit for today's Flux. It reports whether
-// the object can be placed.
-func finish(f *api.Findings, o *krm.Object) bool {
+// prepareForFlux upgrades an object of an old Flux API version, lets Flux replace a Job, and warns of
+// what would go wrong in the cluster. It reports whether the object has a usable apiVersion, kind and
+// name.
+func prepareForFlux(f *api.Findings, o *krm.Object) bool {
 	ok := CheckIdentity(f, o.Origin, o.Node)
-	if o.Verbatim = kube.Encrypted(o.Node); !ok || o.Verbatim {
+	o.Verbatim = kube.Encrypted(o.Node)
+	if !ok || o.Verbatim {
 		return ok
 	}
 	for _, problem := range fluxapi.Upgrade(o.Node) {
@@ -75,9 +80,10 @@ func finish(f *api.Findings, o *krm.Object) bool {
 		}
 		report(o.Origin.At(problem.Path...), "%s", problem.Message)
 	}
-	switch id := kube.Identify(o.Node); {
+	id := kube.Identify(o.Node)
+	switch {
 	case id.Is("batch", "Job"):
-		// A Job is immutable, so its next image would block the whole environment.
+		// A Job is immutable. Unless Flux may replace it, its next image would block the whole environment.
 		node.SetDefault(o.Node, "enabled", "metadata", "annotations", kube.AnnotationForce)
 		if node.Get(o.Node, "spec", "ttlSecondsAfterFinished") != nil {
 			f.Warnf(o.Origin.At("spec", "ttlSecondsAfterFinished"), "Flux will run this Job again each time that it is deleted; remove this field")

@@ -1,5 +1,6 @@
-// Package record writes and reads what one of our Flux Kustomizations says about its place.
-// The guards read it from the previous output, and health from the cluster.
+// Package record writes and reads the labels and annotations by which a Flux Kustomization that
+// Keelson generates says which place it applies, and with which versions. The guards read this record
+// from the previous output, and package health reads it from the cluster.
 package record
 
 import (
@@ -29,14 +30,14 @@ const (
 	annotationPreview  = "keelson.dev/preview"
 )
 
-// Record is what one of our Flux Kustomizations says about its place.
+// Record is what a Flux Kustomization that Keelson generates says about its place.
 type Record struct {
 	Place   krm.Place
 	Retired bool
-	// Preview is set for a branch's environment, which no guard keeps.
+	// Preview is set for a branch's environment, which the guards allow to be removed.
 	Preview bool
-	// Versions holds, by reference, enough of each release to rank it against a
-	// lock that has never heard of it.
+	// Versions has the deployed releases, by reference. Only Version, Repository and Serial are stored,
+	// which is enough to rank a release against those of a lock that does not list it.
 	Versions map[string]*api.Release
 }
 
@@ -61,13 +62,13 @@ func (r Record) Write(kustomization *yaml.Node) {
 		kube.SetAnnotation(kustomization, annotationVersions, lines.String())
 	}
 	if lines.Len() > 0 && r.Place.Stage == krm.Deploy {
-		// Only a change of the spec raises the generation, by which a status for
-		// these versions is told from one for those before.
+		// Only a change of the spec raises the generation. With a hash of the versions in the spec, the
+		// observedGeneration shows whether a status is about these versions or earlier ones.
 		node.Set(kustomization, node.String(names.Digest(lines.String())), "spec", "commonMetadata", "annotations", annotationRollout)
 	}
 }
 
-// Read returns the record of one of our Kustomizations.
+// Read returns the record in a Kustomization. It returns false if Keelson did not generate the Kustomization.
 func Read(kustomization *yaml.Node) (Record, bool) {
 	r := Record{
 		Place: krm.Place{
@@ -81,14 +82,16 @@ func Read(kustomization *yaml.Node) (Record, bool) {
 		Versions: map[string]*api.Release{},
 	}
 	for line := range strings.Lines(kube.Annotation(kustomization, annotationVersions)) {
-		words := strings.Fields(line)
-		if len(words) < 4 {
+		columns := strings.Fields(line) // reference, version, repository and serial
+		if len(columns) < 4 {
 			continue
 		}
-		serial, err := strconv.Atoi(words[3])
-		if release := (api.Release{Repository: words[2], Serial: serial}); err == nil && release.Version.UnmarshalText([]byte(words[1])) == nil {
-			r.Versions[words[0]] = &release
+		serial, err := strconv.Atoi(columns[3])
+		var version api.Version
+		if err != nil || version.UnmarshalText([]byte(columns[1])) != nil {
+			continue
 		}
+		r.Versions[columns[0]] = &api.Release{Version: version, Repository: columns[2], Serial: serial}
 	}
 	return r, r.Place.Config != "" && r.Place.Stage != ""
 }

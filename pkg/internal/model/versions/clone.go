@@ -1,4 +1,3 @@
-// Package versions copies locks, so that whatever changes one leaves the old one to go back to.
 package versions
 
 import (
@@ -8,26 +7,30 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 )
 
-// CloneLock returns a copy of a lock, or an empty one for nil. Sets and lists of
-// names, keys or times are shared, since they are only ever replaced.
+// CloneLock returns a copy of a lock that can be changed without affecting the original, or an empty
+// lock for nil. The copy shares each api.Set, the releases of previews, and the lists of names,
+// fingerprints and times, so callers must replace those instead of changing them in place.
 func CloneLock(lock *api.DeliveryLock) *api.DeliveryLock {
 	if lock == nil {
 		lock = &api.DeliveryLock{}
 	}
-	c := *lock
-	c.Sets = slices.Clone(c.Sets)
-	c.Artifacts = cloneMap(c.Artifacts, func(a *api.ArtifactLock) { a.Versions = cloneList(a.Versions) })
-	c.Environments = cloneMap(c.Environments, func(e *api.EnvironmentLock) {
+	clone := *lock
+	clone.Sets = slices.Clone(clone.Sets)
+	clone.Artifacts = cloneMap(clone.Artifacts, func(a *api.ArtifactLock) { a.Versions = cloneList(a.Versions) })
+	clone.Environments = cloneMap(clone.Environments, func(e *api.EnvironmentLock) {
 		e.Sets = cloneList(e.Sets)
 		e.Rollout.Accounts = maps.Clone(e.Rollout.Accounts)
 		e.Artifacts = cloneMap(e.Artifacts, func(t *api.Track) {
-			t.Current, t.Pin = clonePointer(t.Current), clonePointer(t.Pin)
-			t.Vetoes, t.Judgements, t.History = cloneList(t.Vetoes), cloneList(t.Judgements), cloneList(t.History)
+			t.Current = clonePointer(t.Current)
+			t.Pin = clonePointer(t.Pin)
+			t.Vetoes = cloneList(t.Vetoes)
+			t.Judgements = cloneList(t.Judgements)
+			t.History = cloneList(t.History)
 			t.Skipped = slices.Clone(t.Skipped)
 		})
 	})
-	c.Previews = cloneMap(c.Previews, func(*api.Preview) {}) // their releases are only ever replaced
-	return &c
+	clone.Previews = cloneMap(clone.Previews, func(*api.Preview) {})
+	return &clone
 }
 
 func clonePointer[T any](p *T) *T {
@@ -45,11 +48,13 @@ func cloneList[T any](list []*T) []*T {
 	return list
 }
 
-func cloneMap[T any](m map[string]*T, deepen func(*T)) map[string]*T {
-	c := make(map[string]*T, len(m))
+// cloneMap copies a map and the structs that it points to. It calls cloneFields on each new struct, to
+// copy what that points to in turn. The result is never nil.
+func cloneMap[T any](m map[string]*T, cloneFields func(*T)) map[string]*T {
+	clone := make(map[string]*T, len(m))
 	for key, value := range m {
-		c[key] = clonePointer(value)
-		deepen(c[key])
+		clone[key] = clonePointer(value)
+		cloneFields(clone[key])
 	}
-	return c
+	return clone
 }
