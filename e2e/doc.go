@@ -9,5 +9,6 @@
 //	go test -run TestFlux/failed-job .
 //
 // Run it with `make e2e`. A test skips when its program is not on PATH, or fails
-// when KEELSON_REQUIRE_TOOLS is set; .ci/install-tools installs them all.
+// when KEELSON_REQUIRE_TOOLS is set; .ci/install-tools installs them all. A test
+// of the corpus skips whenever KEELSON_CORPUS is unset.
 package e2e

@@ -13,6 +13,8 @@ import (
 
 	"filippo.io/age"
 	"sigs.k8s.io/yaml"
+
+	"github.com/keelson-fn/keelson/internal/testbed"
 )
 
 // pluginTree returns a source tree that enables one plugin, with the files of its folder.
@@ -92,10 +94,7 @@ spec:
 		cloudInitSchema(t, strings.Replace(config, "permissions:", "mode:", 1)).refuses(t, "'mode' was unexpected")
 	})
 	t.Run("corpus", func(t *testing.T) {
-		corpus := os.Getenv("KEELSON_CORPUS")
-		if corpus == "" && os.Getenv("KEELSON_REQUIRE_TOOLS") == "" {
-			t.Skip("KEELSON_CORPUS is not set")
-		}
+		corpus := testbed.Corpus(t)
 		const name = "aws-iam-authenticator" // the only one with files
 		dir := pluginTree(t, name, readFiles(t, filepath.Join(corpus, "kube-aws", name)))
 		command("keelson", "plugin", "init", dir).run(t)

@@ -26,14 +26,10 @@ type FIAASCase struct {
 	Dir string `json:"-"`
 }
 
-// FIAASCases reads the cases under $KEELSON_CORPUS. Without it the test is
-// skipped, or fails when KEELSON_REQUIRE_TOOLS is set.
+// FIAASCases reads the cases from the corpus, and skips the test as Corpus does.
 func FIAASCases(t testing.TB) []FIAASCase {
 	t.Helper()
-	corpus := os.Getenv("KEELSON_CORPUS")
-	if corpus == "" && os.Getenv("KEELSON_REQUIRE_TOOLS") == "" {
-		t.Skip("KEELSON_CORPUS is not set")
-	}
+	corpus := Corpus(t)
 	read := func(file string) string {
 		data, err := os.ReadFile(filepath.Join(corpus, "fiaas", file))
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/keelson-fn/keelson/internal/testbed"
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
@@ -146,7 +147,11 @@ func validate(t *testing.T, s *jsonschema.Schema, root *yaml.Node) error {
 func TestSchemasAcceptWhatKeelsonAccepts(t *testing.T) {
 	schemas, seen := compileSchemas(t), map[string]int{}
 	folders := []string{"../../examples", "../../testdata", "../../docs"}
-	if corpus := os.Getenv("KEELSON_CORPUS"); corpus != "" {
+	corpus, err := testbed.FindCorpus()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if corpus != "" {
 		folders = append(folders, corpus)
 	}
 	for _, folder := range folders {

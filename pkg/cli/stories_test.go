@@ -45,14 +45,14 @@ func TestStories(t *testing.T) {
 					"origin": origin, "commit": commit, "commits": commits, "show": show, "sign": sign, "serve": serve,
 					"cluster": cluster,
 				},
-				// A story skips what needs a missing program, except in CI.
+				// A story skips what needs a missing program, except in CI. The corpus is optional there too.
 				Condition: func(condition string) (bool, error) {
-					present := os.Getenv("KEELSON_CORPUS") != ""
-					if condition != "corpus" {
-						_, err := exec.LookPath(condition)
-						present = err == nil
+					if condition == "corpus" {
+						corpus, err := testbed.FindCorpus()
+						return corpus != "", err
 					}
-					return present || os.Getenv("KEELSON_REQUIRE_TOOLS") != "", nil
+					_, err := exec.LookPath(condition)
+					return err == nil || os.Getenv("KEELSON_REQUIRE_TOOLS") != "", nil
 				},
 			})
 		})

@@ -6,15 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keelson-fn/keelson/internal/testbed"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 // TestCorpus runs the cases of kpt.seek.com's own function.
 func TestCorpus(t *testing.T) {
-	corpus := os.Getenv("KEELSON_CORPUS")
-	if corpus == "" {
-		t.Skip("KEELSON_CORPUS is not set")
-	}
+	corpus := testbed.Corpus(t)
 	inputs, _ := filepath.Glob(filepath.Join(corpus, "seek", "hash_dependency", "*", "input.yaml"))
 	if len(inputs) == 0 {
 		t.Fatalf("%s has no cases", corpus)

@@ -9,16 +9,13 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/keelson-fn/keelson/internal/testbed"
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
 func corpus(t *testing.T, name string) string {
-	folder := os.Getenv("KEELSON_CORPUS")
-	if folder == "" && os.Getenv("KEELSON_REQUIRE_TOOLS") == "" {
-		t.Skip("KEELSON_CORPUS is not set")
-	}
-	return filepath.Join(folder, "seek", name)
+	return filepath.Join(testbed.Corpus(t), "seek", name)
 }
 
 func itemsOf(data []byte) []*yaml.Node {
