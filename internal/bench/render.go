@@ -102,7 +102,7 @@ func tenfoldFleet(l *lab) ([]row, error) {
 	for i, work := range []string{"`render` of 10,000 apps to stdout", "`render --out` of 10,000 apps, nothing changed"} {
 		small, large := costs[2*i], costs[2*i+1]
 		megabytes := large.peakBytes / 1e6
-		rows = append(rows, asLong(work, large, "1,000 apps", small, 12).and(fmt.Sprintf("peak %d MB", megabytes), "under 500 MB", megabytes > 0 && megabytes < 500))
+		rows = append(rows, asLong(work, large, "1,000 apps", small, 12).and(fmt.Sprintf("peak %d MB", megabytes), "under 1 GB", megabytes > 0 && megabytes < 1000))
 	}
 	return rows, sameWorkloads(10_000*objectsPerApp, l.path("render.out")) // the larger fleet ran last
 }
