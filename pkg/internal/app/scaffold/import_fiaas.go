@@ -11,7 +11,8 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-const applicationConfig = `apiVersion: keelson.dev/v1
+// fiaasConfigHead is a config up to the point where the fiaas.yml goes, indented.
+const fiaasConfigHead = `apiVersion: keelson.dev/v1
 kind: DeliveryConfig
 metadata:
   name: %[1]s
@@ -37,7 +38,7 @@ spec:
 `
 
 // FromFIAAS returns a delivery config that holds a fiaas.yml as it was written.
-func FromFIAAS(data []byte, name, image, account string) ([]byte, error) {
+func FromFIAAS(data []byte, name, repository, account string) ([]byte, error) {
 	roots, err := node.Parse(data)
 	if err != nil {
 		return nil, err
@@ -49,23 +50,26 @@ func FromFIAAS(data []byte, name, image, account string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := fmt.Appendf(nil, applicationConfig, node.Quote(name), node.Quote(image), node.Quote(account))
+	text := fmt.Appendf(nil, fiaasConfigHead, node.Quote(name), node.Quote(repository), node.Quote(account))
 	for line := range strings.Lines(strings.TrimSuffix(string(node.UTF8(data)), "\n") + "\n") {
-		if line = marker.ReplaceAllString(line, ""); strings.TrimSuffix(line, "\n") != "" {
+		line = documentMarker.ReplaceAllString(line, "")
+		if strings.TrimSuffix(line, "\n") != "" {
 			line = "        " + line
 		}
 		text = append(text, line...)
 	}
+	// Indenting can change what YAML means, so read the result back and compare.
 	if roots, err = node.Parse(text); err == nil && len(roots) == 1 {
 		after, err := node.Expand(roots[0])
-		if resources := node.Items(node.Get(after, "spec", "resources")); err == nil && node.Hash(node.Get(resources[0], "spec", "config")) == node.Hash(before) {
+		resources := node.Items(node.Get(after, "spec", "resources"))
+		if err == nil && node.Hash(node.Get(resources[0], "spec", "config")) == node.Hash(before) {
 			return text, firstError(after)
 		}
 	}
 	return nil, errors.New("it cannot be indented without changing its meaning; put it under the config of a k8s/application@v1 by hand")
 }
 
-// firstError checks what the flags have put into a config.
+// firstError returns the first error in a config, such as a bad name or image from the flags.
 func firstError(root *yaml.Node) error {
 	var findings api.Findings
 	api.ParseConfig("", root, nil, &findings)

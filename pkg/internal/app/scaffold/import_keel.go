@@ -1,5 +1,3 @@
-// Package scaffold makes DeliveryConfigs of Keel's and FIAAS's files. It works on the text, so
-// that comments, blank lines and anchors stay as they were written.
 package scaffold
 
 import (
@@ -15,9 +13,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Wrap returns a file with the documents that start at the given lines wrapped
-// as DeliveryConfigs. It reports whether one has unknown fields, and is therefore
-// marked to go on tolerating them.
+// Wrap returns a file in which the Keel configs that start at the given lines have
+// become DeliveryConfigs. It reports whether any of them has unknown fields, and has
+// therefore been given the annotation that tolerates such fields.
 func Wrap(data []byte, starts []int) (wrapped []byte, tolerant bool, err error) {
 	roots, err := node.Parse(data)
 	if err != nil {
@@ -29,13 +27,12 @@ func Wrap(data []byte, starts []int) (wrapped []byte, tolerant bool, err error) 
 			continue
 		}
 		start, end := root.Line-1, root.Line
-		for end < len(lines) && !marker.MatchString(lines[end]) {
+		for end < len(lines) && !documentMarker.MatchString(lines[end]) {
 			end++
 		}
-		text, strict := wrap(root, lines[start:end], false)
-		if !strict {
-			var ok bool
-			if text, ok = wrap(root, lines[start:end], true); !ok {
+		text, ok := wrapDocument(root, lines[start:end], false)
+		if !ok {
+			if text, ok = wrapDocument(root, lines[start:end], true); !ok {
 				return nil, false, errors.New("it cannot be rewritten without changing its meaning; put it under the spec of a DeliveryConfig by hand")
 			}
 			tolerant = true
@@ -49,18 +46,19 @@ func Wrap(data []byte, starts []int) (wrapped []byte, tolerant bool, err error) 
 	return wrapped, tolerant, nil
 }
 
-var marker = regexp.MustCompile(`^(---|\.\.\.)\s`)
+// documentMarker matches a line that starts or ends a YAML document.
+var documentMarker = regexp.MustCompile(`^(---|\.\.\.)\s`)
 
-// wrap returns one document's new text, and whether that reads the same and
-// without errors.
-func wrap(root *yaml.Node, lines []string, tolerant bool) (string, bool) {
+// wrapDocument returns one document's text as a DeliveryConfig. It reports whether
+// the new text means the same as the old, and has as many errors.
+func wrapDocument(root *yaml.Node, lines []string, tolerant bool) (string, bool) {
 	name := node.String(api.ParseConfig("", root, nil, new(api.Findings)).Name)
 	before, err := node.Expand(root)
 	if err != nil {
 		return "", false
 	}
 	var spec strings.Builder
-	nameLine := movableName(root)
+	nameLine := movableNameLine(root)
 	for i, line := range lines {
 		switch {
 		case root.Line+i == nameLine:
@@ -81,19 +79,19 @@ func wrap(root *yaml.Node, lines []string, tolerant bool) (string, bool) {
 	if err != nil || errParse != nil || len(roots) != 1 {
 		return "", false
 	}
-	// Both lack the files that they name, so wrapping must only add no error.
-	errorsIn := func(root *yaml.Node) int {
+	// Both forms are parsed without the files that they name, so both may have errors. Compare the counts.
+	countErrors := func(root *yaml.Node) int {
 		var findings api.Findings
 		api.ParseConfig("", root, nil, &findings)
 		return len(slices.DeleteFunc(findings, func(f api.Finding) bool { return f.Severity != api.Error }))
 	}
 	after, err := node.Expand(roots[0])
-	return text, err == nil && errorsIn(roots[0]) == errorsIn(root) && node.Hash(node.Get(after, "spec")) == node.Hash(before)
+	return text, err == nil && countErrors(roots[0]) == countErrors(root) && node.Hash(node.Get(after, "spec")) == node.Hash(before)
 }
 
-// movableName returns the line of the name field, if that line can be taken out.
-// Otherwise the field stays in the spec, where it may repeat metadata.name.
-func movableName(root *yaml.Node) int {
+// movableNameLine returns the line of the name field, if that line can be taken out.
+// Otherwise it returns 0, and the field stays in the spec, where it may repeat metadata.name.
+func movableNameLine(root *yaml.Node) int {
 	for key, value := range node.Fields(root) {
 		plain := value.Kind == yaml.ScalarNode && value.Anchor == "" && value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0
 		if key.Value == "name" && plain && value.Line == key.Line && root.Style&yaml.FlowStyle == 0 {
@@ -101,13 +99,4 @@ func movableName(root *yaml.Node) int {
 		}
 	}
 	return 0
-}
-
-// NewKptfile returns a Kptfile that renders the package with the keelson command.
-func NewKptfile(name string) ([]byte, error) {
-	return node.Encode(node.Map(
-		"apiVersion", "kpt.dev/v1",
-		"kind", "Kptfile",
-		"metadata", node.Map("name", name, "annotations", node.Map(api.AnnotationLocalConfig, "true")),
-		"pipeline", node.Map("mutators", node.Seq(node.Map("exec", "keelson fn render")))))
 }

@@ -15,12 +15,13 @@ type File struct {
 	Data []byte
 }
 
-// Write creates all of the plan's files, or none. It replaces none, even one that has appeared since.
+// Write creates all of the plan's files, or none. It never replaces a file, even one
+// that has appeared since the plan was made.
 func (p *Plan) Write() error {
-	var made []string
+	var created []string
 	for _, file := range p.Files {
-		if err := create(file, &made); err != nil {
-			for _, path := range slices.Backward(made) {
+		if err := createFile(file, &created); err != nil {
+			for _, path := range slices.Backward(created) {
 				err = errors.Join(err, os.Remove(path))
 			}
 			return fmt.Errorf("%w; nothing was written", err)
@@ -29,29 +30,30 @@ func (p *Plan) Write() error {
 	return nil
 }
 
-func create(file File, made *[]string) error {
-	if err := makeFolder(filepath.Dir(file.Path), made); err != nil {
+// createFile creates a file and its folders, and appends each new path to created, so that Write can undo it.
+func createFile(file File, created *[]string) error {
+	if err := createFolder(filepath.Dir(file.Path), created); err != nil {
 		return err
 	}
 	f, err := os.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
-	*made = append(*made, file.Path)
+	*created = append(*created, file.Path)
 	_, err = f.Write(file.Data)
 	return errors.Join(err, f.Close())
 }
 
-func makeFolder(folder string, made *[]string) error {
+func createFolder(folder string, created *[]string) error {
 	if exists(folder) || folder == filepath.Dir(folder) {
 		return nil
 	}
-	err := makeFolder(filepath.Dir(folder), made)
+	err := createFolder(filepath.Dir(folder), created)
 	if err == nil {
 		err = os.Mkdir(folder, 0o755)
 	}
 	if err == nil {
-		*made = append(*made, folder)
+		*created = append(*created, folder)
 	}
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
-// Step is some commands, and what they are for.
+// Step is a group of commands for the user to run, with their purpose.
 type Step struct {
 	Purpose  string
 	Commands []string
@@ -16,38 +16,41 @@ type Step struct {
 
 // Next returns what to run once the files are written, from the same working directory.
 func (p *Plan) Next() []Step {
-	// Only in git does a command find the Platform above its PATH.
-	folder, config := p.target, ""
-	if !p.tree.inGit || p.tree.platform != nil && !slices.Contains([]string{"platform.yaml", "platform.yml"}, p.tree.platform.Origin.File) {
+	// A command finds the Platform above its PATH only in git, and only under the
+	// usual file names. Otherwise PATH must be the root of the source tree.
+	folder := p.target
+	unusualFile := p.tree.platform != nil && !slices.Contains([]string{"platform.yaml", "platform.yml"}, p.tree.platform.Origin.File)
+	if !p.tree.inGit || unusualFile {
 		folder = p.tree.root
 	}
+	configFlag := ""
 	if len(p.tree.configs) > 0 {
-		config = " --config " + p.name
+		configFlag = " --config " + p.name
 	}
-	where := ""
+	pathArg := ""
 	if shown := source.Display(folder); strings.HasPrefix(shown, "-") {
-		where = " " + escape.ShellWord("./"+shown)
+		pathArg = " " + escape.ShellWord("./"+shown)
 	} else if shown != "." {
-		where = " " + escape.ShellWord(shown)
+		pathArg = " " + escape.ShellWord(shown)
 	}
+	adopted := p.options.From != ""
 	var pins, unpins []string
 	for _, environment := range []string{"dev", "prod"} {
 		for _, a := range p.artifacts {
-			adopted := p.options.From != ""
 			// An artifact that stays at its tag needs a pin only to get past the gates.
 			moves := a.Rule.Strategy != "" || a.running != a.Tag
 			if a.running != "" && (environment == "dev" && moves || environment == "prod" && adopted) {
-				flags := where + config + " --env " + environment + " --artifact " + a.Reference
+				flags := pathArg + configFlag + " --env " + environment + " --artifact " + a.Reference
 				pins = append(pins, "keelson pin"+flags+" --version "+a.running+" --reason adopted")
 				unpins = append(unpins, "keelson unpin"+flags)
 			}
 		}
 	}
-	steps := []Step{{"Next, find the versions:", []string{"keelson update" + where}}}
+	steps := []Step{{"Next, find the versions:", []string{"keelson update" + pathArg}}}
 	if len(pins) > 0 {
 		steps = append(steps, Step{"Keep what runs today. Without the pins, dev takes the highest tag, and prod waits at its gates:", pins})
 	}
-	steps = append(steps, Step{"See the result:", []string{"keelson check" + where, "keelson render" + where, "keelson status" + where}})
+	steps = append(steps, Step{"See the result:", []string{"keelson check" + pathArg, "keelson render" + pathArg, "keelson status" + pathArg}})
 	if len(pins) > 0 {
 		steps = append(steps, Step{"Once that is published, let new versions in:", unpins})
 	}

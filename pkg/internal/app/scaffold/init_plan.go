@@ -1,5 +1,3 @@
-// Package scaffold makes a first delivery config, for keelson init: around an
-// image, or from copies of existing manifests.
 package scaffold
 
 import (
@@ -22,7 +20,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/source"
 )
 
-// Options are the command's PATH and flags.
+// Options are the PATH and flags of keelson init.
 type Options struct {
 	Path, From, Name, Repo string
 	Images                 []string
@@ -31,24 +29,24 @@ type Options struct {
 // Plan is what init would write. It must not be written if a finding is an error.
 type Plan struct {
 	Files []File
-	// Findings name files from the working directory.
+	// Findings give their files as paths from the working directory.
 	Findings api.Findings
 
 	options   Options
 	target    string // Options.Path, absolute
-	name      string
+	name      string // the new config's name
 	tree      *tree
 	artifacts []artifact
-	// copies has the original of each copy, by its path from target.
+	// copies maps each copy's path, relative to target, to its original.
 	copies map[string]original
 }
 
-//go:embed files.tmpl
+//go:embed init.tmpl
 var templates string
 
-// New reads the tree and the manifests, and writes nothing.
+// New plans a first config. It reads the source tree and the manifests, and writes nothing.
 func New(options Options) (*Plan, error) {
-	own, err := options.check()
+	followed, err := options.validate()
 	if err != nil {
 		return nil, err
 	}
@@ -68,51 +66,54 @@ func New(options Options) (*Plan, error) {
 			return nil, err
 		}
 	}
-	if p.name = cmp.Or(options.Name, nameOf(subject(own, manifests))); slices.ContainsFunc(p.tree.configs, func(name string) bool { return names.Clean(name) == p.name }) {
+	p.name = cmp.Or(options.Name, defaultName(followed, manifests))
+	if slices.ContainsFunc(p.tree.configs, func(name string) bool { return names.Clean(name) == p.name }) {
 		return nil, fmt.Errorf("this source tree has a config named %s; give another with --name", p.name)
 	}
 	folder := "manifests"
 	if exists(filepath.Join(p.target, folder)) {
-		if folder = p.name + "-manifests"; exists(filepath.Join(p.target, folder)) {
+		folder = p.name + "-manifests"
+		if exists(filepath.Join(p.target, folder)) {
 			return nil, fmt.Errorf("manifests and %s both exist in %s; give another PATH or --name", folder, options.Path)
 		}
 	}
 	if options.From == "" {
-		err = p.scaffold(own[0], folder)
+		err = p.startFromImage(followed[0], folder)
 	} else {
-		err = p.adopt(manifests, own, folder)
+		err = p.adopt(manifests, followed, folder)
 	}
 	if err != nil {
 		return nil, err
 	}
 	config := map[string]any{"Name": p.name, "Artifacts": p.artifacts, "Folder": folder, "Copied": options.From != ""}
-	return p, errors.Join(p.fill(filepath.Join(p.target, "delivery.yaml"), "delivery", config), p.addShared())
+	return p, errors.Join(p.addFromTemplate(filepath.Join(p.target, "delivery.yaml"), "delivery", config), p.addTreeFiles())
 }
 
-func (o Options) check() ([]image, error) {
+// validate checks the flags, and returns the images of --image, whose new releases the config follows.
+func (o Options) validate() ([]image, error) {
 	switch {
 	case o.From == "" && len(o.Images) == 0:
 		return nil, errors.New("give --image REPO to start from an image, or --from DIR to start from manifests")
 	case o.From == "" && len(o.Images) > 1:
 		return nil, errors.New("give one --image, or with several, their manifests as --from DIR")
-	case o.Name != "" && o.Name != nameOf(o.Name):
-		return nil, fmt.Errorf("--name takes at most %d lower-case letters, digits and '-', that YAML reads as text; try %s", maxName, nameOf(o.Name))
+	case o.Name != "" && o.Name != safeName(o.Name):
+		return nil, fmt.Errorf("--name takes at most %d lower-case letters, digits and '-', that YAML reads as text; try %s", maxNameLength, safeName(o.Name))
 	case urls.HasCredential(o.Repo):
 		return nil, errors.New("--repo holds a password or token, which would end up in git; remove it, and use .netrc")
 	}
-	var own []image
+	var followed []image
 	for _, text := range o.Images {
-		i, ok := parseImage(text)
-		if !ok { // not repeated, as it may hold a login
+		img, ok := parseImage(text)
+		if !ok { // The message does not repeat the text, which may hold a password.
 			return nil, errors.New("--image takes [host[:port]/]path[:tag][@sha256:…], with the path in lower case, and no scheme or login")
 		}
-		own = append(own, i)
+		followed = append(followed, img)
 	}
-	return own, nil
+	return followed, nil
 }
 
-// fill adds a file from one of the templates.
-func (p *Plan) fill(file, name string, data any) error {
+// addFromTemplate adds a file to the plan, made from the template of that name.
+func (p *Plan) addFromTemplate(file, name string, data any) error {
 	var text bytes.Buffer
 	parsed, err := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"quote": node.Quote}).Parse(templates)
 	if err == nil {
@@ -122,9 +123,9 @@ func (p *Plan) fill(file, name string, data any) error {
 	return err
 }
 
-// scaffold adds manifests for an image.
-func (p *Plan) scaffold(i image, folder string) error {
-	a := artifact{Name: i.repository, Reference: p.name, Tag: i.tag, Rule: p.rule(api.Origin{}, i)}
+// startFromImage adds an artifact for the image, and new manifests that run it.
+func (p *Plan) startFromImage(i image, folder string) error {
+	a := artifact{Name: i.repository, Reference: p.name, Tag: i.tag, Rule: p.tagRule(api.Origin{}, i)}
 	switch {
 	case i.digest != "" && i.tag != "":
 		a.running = i.version()
@@ -134,21 +135,23 @@ func (p *Plan) scaffold(i image, folder string) error {
 		p.Findings.Notef(api.Origin{}, "dev takes the highest tag of the same form as %s", i.tag)
 	}
 	p.artifacts = []artifact{a}
-	return p.fill(filepath.Join(p.target, folder, p.name+".yaml"), "manifests", p.name)
+	return p.addFromTemplate(filepath.Join(p.target, folder, p.name+".yaml"), "manifests", p.name)
 }
 
-// addShared adds what a tree has only one of, unless it has.
-func (p *Plan) addShared() error {
+// addTreeFiles adds the files that a source tree has only once, where they are
+// missing: the Platform, the Kptfile and .krmignore.
+func (p *Plan) addTreeFiles() error {
 	t := p.tree
 	if t.platform == nil {
-		name, file := p.name, filepath.Join(t.root, "platform.yaml")
+		name := p.name
+		file := filepath.Join(t.root, "platform.yaml")
 		if len(t.configs) > 0 {
-			name = "default" // what their output is marked with
+			name = "default" // The output of the existing configs is already marked with this name.
 		}
 		if exists(file) {
 			return fmt.Errorf("%s exists and is no valid Platform, and init overwrites nothing; mend or rename it, or give another PATH", source.Display(file))
 		}
-		if err := p.fill(file, "platform", map[string]string{"Name": name, "Repo": p.options.Repo}); err != nil {
+		if err := p.addFromTemplate(file, "platform", map[string]string{"Name": name, "Repo": p.options.Repo}); err != nil {
 			return err
 		}
 	} else if p.options.Repo != "" && p.options.Repo != t.platform.Output.Repo {
@@ -163,17 +166,20 @@ func (p *Plan) addShared() error {
 	} else if data, err := files.ReadPath(t.kptfile); err == nil && !bytes.Contains(data, []byte("keelson")) {
 		p.Findings.Warnf(api.Origin{File: source.Display(t.kptfile)}, "kpt and keelson follow this file's pipeline, which does not render the config; first add the mutator exec: keelson fn render")
 	}
-	return p.addIgnore()
+	return p.addKrmignore()
 }
 
-func (p *Plan) addIgnore() (err error) {
+// addKrmignore hides from kpt the files that it would rewrite or refuse. Where that
+// is not safe, it adds a note instead.
+func (p *Plan) addKrmignore() (err error) {
 	from := p.options.From
 	if from != "" {
 		if from, err = filepath.Abs(from); err != nil {
 			return err
 		}
 	}
-	lines, file := p.tree.unfitForKpt(from, p.target, &p.Findings), filepath.Join(p.tree.root, ".krmignore")
+	lines := p.tree.krmignoreLines(from, p.target, &p.Findings)
+	file := filepath.Join(p.tree.root, ".krmignore")
 	switch {
 	case len(lines) == 0:
 	case exists(file) || len(p.tree.configs) > 0: // another config may deploy those files
@@ -184,10 +190,10 @@ func (p *Plan) addIgnore() (err error) {
 	return nil
 }
 
-// subject returns what to name the config after: the user's image, else the first workload.
-func subject(own []image, files []*manifestFile) string {
-	if len(own) > 0 {
-		return path.Base(own[0].repository)
+// defaultName names the config after the first --image, or else after the first workload.
+func defaultName(followed []image, manifests []*manifestFile) string {
+	if len(followed) > 0 {
+		return safeName(path.Base(followed[0].repository))
 	}
-	return firstWorkload(files)
+	return safeName(firstWorkload(manifests))
 }

@@ -13,13 +13,14 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// manifestFile is one of the originals, on its way to being a copy.
+// manifestFile is a file under --from, which is edited in memory to become its copy.
 type manifestFile struct {
-	// name is its path from --from, and shown that from the working directory.
-	name, shown string
-	// objects are documents, with their aliases expanded.
+	// name is the path from the --from folder, and displayPath the path as findings give it.
+	name, displayPath string
+	// objects are the documents to deploy, with their aliases expanded.
 	objects []*yaml.Node
-	// text is edited along with them, to keep the layout. It is nil once it cannot be.
+	// text is edited along with objects, to keep the user's layout. It is nil
+	// once a document has been left out or taken apart.
 	text []byte
 }
 
@@ -33,18 +34,20 @@ func expandedDocuments(text []byte) ([]*yaml.Node, error) {
 	return documents, err
 }
 
-// replace sets a field named image.
-func (f *manifestFile) replace(value *yaml.Node, reference string) {
+// replaceImage sets the value of a field named image, in both the text and the object.
+func (f *manifestFile) replaceImage(value *yaml.Node, reference string) {
 	if lines := bytes.SplitAfter(f.text, []byte("\n")); 0 < value.Line && value.Line <= len(lines) {
 		field := regexp.MustCompile(`^([^#]*?\bimage["']?\s*:\s*(?:&\S+\s+)?["']?)` + regexp.QuoteMeta(value.Value) + `(["'\s,}]|$)`)
 		lines[value.Line-1] = field.ReplaceAll(lines[value.Line-1], []byte("${1}"+reference+"${2}"))
 		f.text = bytes.Join(lines, nil)
 	}
-	value.Value, value.Tag, value.Style = reference, yaml.NodeTagString, 0
+	value.Value = reference
+	value.Tag = yaml.NodeTagString
+	value.Style = 0
 }
 
-// content returns the edited text if that means what the objects do, and else
-// prints them anew: as when an image shares its anchor with another field.
+// content returns the edited text if it is YAML that means the same as the objects. Otherwise,
+// as for JSON or an image that shares its anchor with another field, it prints the objects anew.
 func (f *manifestFile) content() (data []byte, sameLines bool, err error) {
 	same := func(a, b *yaml.Node) bool { return node.Hash(a.Content[0]) == node.Hash(b.Content[0]) }
 	if edited, err := expandedDocuments(f.text); err == nil && !json.Valid(f.text) && slices.EqualFunc(edited, f.objects, same) {
@@ -56,7 +59,7 @@ func (f *manifestFile) content() (data []byte, sameLines bool, err error) {
 		if i > 0 {
 			data = append(data, "---\n"...)
 		}
-		// What has no place in the new layout goes on top.
+		// Comments that the new layout has lost go above the object.
 		for _, comment := range comments(document) {
 			if at := slices.Index(kept, comment); at >= 0 {
 				kept = slices.Delete(kept, at, at+1)
@@ -85,13 +88,13 @@ func comments(n *yaml.Node) []string {
 // itemDocuments returns a list's items as documents. The first gets the comments of the list itself.
 func itemDocuments(list *yaml.Node) []*yaml.Node {
 	root := list.Content[0]
-	holder := root
+	items := root
 	if kube.IsList(root) {
-		holder = node.Get(root, "items")
+		items = node.Get(root, "items")
 	}
 	var documents []*yaml.Node
-	for _, item := range node.Items(holder) {
-		// The API server leaves these out of the items of a DeploymentList.
+	for _, item := range node.Items(items) {
+		// The API server leaves apiVersion and kind out of the items of a typed list, such as a DeploymentList.
 		if kind, typed := strings.CutSuffix(node.Text(root, "kind"), "List"); typed && kind != "" && node.IsMap(item) {
 			node.SetDefault(item, node.Text(root, "apiVersion"), "apiVersion")
 			node.SetDefault(item, kind, "kind")
@@ -99,14 +102,15 @@ func itemDocuments(list *yaml.Node) []*yaml.Node {
 		documents = append(documents, &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{item}})
 	}
 	if len(documents) > 0 {
-		holder.Content = nil
+		items.Content = nil // so that the items' own comments are not collected twice
 		documents[0].HeadComment = strings.Join(comments(list), "\n")
 	}
 	return documents
 }
 
 // dropServerFields cleans an object from kubectl get, whose uid and
-// resourceVersion no other cluster, or later apply, would accept.
+// resourceVersion no other cluster, or later apply, would accept. It reports
+// whether the object came from a cluster.
 func dropServerFields(object *yaml.Node) bool {
 	if kube.Encrypted(object) || node.Text(object, "metadata", "uid")+node.Text(object, "metadata", "resourceVersion") == "" {
 		return false

@@ -20,15 +20,16 @@ import (
 
 // tree is the source tree that the new config joins or starts.
 type tree struct {
-	// root is where the Platform and the Kptfile are, or go.
+	// root is the folder that has, or will get, the Platform and the Kptfile.
 	root     string
 	platform *api.Platform // nil if there is none
-	kptfile  string
-	configs  []string
+	kptfile  string        // the path of the nearest Kptfile, or ""
+	configs  []string      // the names of the existing configs
 	inGit    bool
 }
 
-// findTree looks at and above an absolute path, which need not exist, as far as the top of its git repository.
+// findTree looks for a source tree at and above a folder, as far as the top of its git
+// repository. The folder is absolute, and need not exist.
 func findTree(folder string) *tree {
 	t := &tree{}
 	top, inGit := source.GitRoot(folder)
@@ -46,7 +47,8 @@ func findTree(folder string) *tree {
 	if t.root == "" && t.kptfile != "" {
 		t.root = filepath.Dir(t.kptfile)
 	}
-	t.root, t.inGit = cmp.Or(t.root, folder), inGit
+	t.inGit = inGit
+	t.root = cmp.Or(t.root, folder)
 	read := source.Read(os.DirFS(t.root), krmfile.Everything)
 	if read.Shared.Platform.Origin.File != "" {
 		t.platform = read.Shared.Platform
@@ -71,6 +73,7 @@ func exists(file string) bool {
 	return err == nil
 }
 
+// registry returns the registry for images whose names have no host.
 func (t *tree) registry() string {
 	if t.platform == nil {
 		return "docker.io"
@@ -78,34 +81,36 @@ func (t *tree) registry() string {
 	return t.platform.Registry
 }
 
-// unfitForKpt returns .krmignore's lines for what kpt must not read: the
+// krmignoreLines returns a line for each path that kpt must not read: the
 // originals, which it would rewrite, and YAML that is not KRM, which it refuses.
-func (t *tree) unfitForKpt(from, target string, findings *api.Findings) []string {
-	escape := strings.NewReplacer(`[`, `\[`, `*`, `\*`, `?`, `\?`)
+func (t *tree) krmignoreLines(from, target string, findings *api.Findings) []string {
+	escapeGlob := strings.NewReplacer(`[`, `\[`, `*`, `\*`, `?`, `\?`)
 	var lines []string
-	var ignored api.Findings // check reports what cannot be read
+	var ignored api.Findings // keelson check reports what cannot be read
 	krmfile.Walk(os.DirFS(t.root), ".", &ignored, func(file string, _ fs.DirEntry) {
 		absolute := filepath.Join(t.root, filepath.FromSlash(file))
 		if !krmfile.IsKRMFile(file) || absolute == t.kptfile {
 			return
 		}
 		data, err := files.ReadPath(absolute)
-		roots, fault := node.Parse(data)
-		isKRM := errors.Join(err, fault) == nil && !slices.ContainsFunc(roots, func(root *yaml.Node) bool {
+		roots, errParse := node.Parse(data)
+		isKRM := errors.Join(err, errParse) == nil && !slices.ContainsFunc(roots, func(root *yaml.Node) bool {
 			return node.Text(root, "apiVersion") == "" || node.Text(root, "kind") == "" || node.Text(root, "metadata", "name") == ""
 		})
 		isOriginal := from != "" && within(absolute, from)
-		if slices.ContainsFunc(roots, krmfile.IsOurs) || fault != nil && source.LooksOurs(data) || isKRM && !isOriginal {
+		isOurs := slices.ContainsFunc(roots, krmfile.IsOurs) || errParse != nil && source.LooksOurs(data)
+		if isOurs || isKRM && !isOriginal {
 			return
 		}
 		if isOriginal && filepath.Base(absolute) == "Kptfile" {
 			findings.Notef(api.Origin{File: source.Display(absolute)}, "kpt rewrites a package even if .krmignore hides it; move the originals away before you run kpt")
 		}
+		// In a new source tree, one line hides all of --from, unless the new config is inside it.
 		if isOriginal && !within(target, from) && t.platform == nil {
 			absolute = from
 		}
 		relative, _ := filepath.Rel(t.root, absolute) // both are absolute
-		lines = append(lines, "/"+escape.Replace(filepath.ToSlash(relative)))
+		lines = append(lines, "/"+escapeGlob.Replace(filepath.ToSlash(relative)))
 	})
 	return slices.Compact(lines)
 }
