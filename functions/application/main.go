@@ -1,4 +1,4 @@
-// Command application is the KRM function of that name.
+// Command application is the KRM function that turns applications into a Deployment and what goes with it.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command credentials is the KRM function of that name.
+// Command credentials is the KRM function that turns credentials into sealed Secrets or ExternalSecrets.
 package main
 
 import (

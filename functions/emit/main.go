@@ -1,4 +1,4 @@
-// Command emit is the KRM function of that name.
+// Command emit is the KRM function that lays out the output and adds its Flux Kustomizations.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command expand is the KRM function of that name.
+// Command expand is the KRM function that turns a config and its lock into objects with pinned images.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command hash-dependency is the KRM function of that name.
+// Command hash-dependency is the KRM function that annotates objects with the hashes of their dependencies.
 package main
 
 import (

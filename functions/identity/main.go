@@ -1,4 +1,4 @@
-// Command identity is the KRM function of that name.
+// Command identity is the KRM function that turns identity resources into Dex.
 package main
 
 import (

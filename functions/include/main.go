@@ -1,4 +1,4 @@
-// Command include is the KRM function of that name.
+// Command include is the KRM function that takes a folder of manifests into an environment.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command overlay is the KRM function of that name.
+// Command overlay is the KRM function that applies an environment's namespace, labels, patches and mirror.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command plugin is the KRM function of that name.
+// Command plugin is the KRM function that turns plugins into manifests, Helm releases and machine files.
 package main
 
 import (

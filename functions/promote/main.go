@@ -1,4 +1,4 @@
-// Command promote is the KRM function of that name.
+// Command promote is the KRM function that decides which version each environment runs.
 package main
 
 import (

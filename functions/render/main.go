@@ -1,4 +1,4 @@
-// Command render is the KRM function of that name.
+// Command render is the KRM function that runs the whole chain of rendering functions in one step.
 package main
 
 import (

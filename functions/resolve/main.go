@@ -1,4 +1,4 @@
-// Command resolve is the KRM function of that name.
+// Command resolve is the KRM function that looks up each artifact's best version and adds it to the lock.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command sync is the KRM function of that name.
+// Command sync is the KRM function that replaces each ClusterPackages by the objects of its packages.
 package main
 
 import (

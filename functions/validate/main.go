@@ -1,4 +1,4 @@
-// Command validate is the KRM function of that name.
+// Command validate is the KRM function that finds, offline, what a cluster would refuse.
 package main
 
 import (

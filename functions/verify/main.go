@@ -1,4 +1,4 @@
-// Command verify is the KRM function of that name.
+// Command verify is the KRM function that turns an environment's checks into Jobs.
 package main
 
 import (

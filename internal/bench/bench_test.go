@@ -98,7 +98,7 @@ func TestUpdateAsksEachRepositoryOnceAndWritesOnlyNews(t *testing.T) {
 	keelson(t, "update", f.configs())
 	requests := registry.Requests()[earlier:]
 	for i := range f.repositories {
-		if name := repositoryName(i); count(requests, name+"/tags/list") != 1 || count(requests, name+"/manifests/") != 1 {
+		if name := repositoryName(i); countRequests(requests, name+"/tags/list") != 1 || countRequests(requests, name+"/manifests/") != 1 {
 			t.Errorf("%s was not listed once and asked for one manifest: %q", name, requests)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 var appTemplate string
 
 const (
-	tag           = "1.0.0"
-	objectsPerApp = 15
+	firstTag      = "1.0.0"
+	objectsPerApp = 15 // the five objects of app.yaml, in three environments
 )
 
 var environments = []struct{ name, replicas string }{{"dev", "1"}, {"staging", "2"}, {"prod", "6"}}
@@ -22,7 +22,7 @@ var environments = []struct{ name, replicas string }{{"dev", "1"}, {"staging", "
 type fleet struct {
 	dir                string
 	apps, repositories int
-	// digest is that of tag in every repository.
+	// registry is the host that has the images. In each of its repositories, firstTag has the same digest.
 	registry, digest string
 }
 
@@ -37,6 +37,7 @@ func (f fleet) repository(app int) string {
 	return f.registry + "/" + repositoryName(app%f.repositories)
 }
 
+// manifests returns one app's objects for one environment.
 func manifests(name, namespace, replicas, image string) string {
 	values := map[string]string{"name": name, "namespace": namespace, "replicas": replicas, "image": image}
 	return os.Expand(appTemplate, func(key string) string { return values[key] })
@@ -64,6 +65,7 @@ func (f fleet) writeConfigs() error {
 	return nil
 }
 
+// config returns an app's config, as a bare Keel config with its objects inline.
 func (f fleet) config(app int) string {
 	var text strings.Builder
 	name := appName(app)
@@ -116,7 +118,7 @@ func (f fleet) writeOverlays() error {
 		files[name+"/base/kustomization.yaml"] = "resources:\n- all.yaml\n"
 		for _, env := range environments {
 			overlay := name + "/" + env.name
-			files[overlay+"/kustomization.yaml"] = fmt.Sprintf(overlayFormat, env.name, name, env.replicas, f.repository(i), tag, f.digest)
+			files[overlay+"/kustomization.yaml"] = fmt.Sprintf(overlayFormat, env.name, name, env.replicas, f.repository(i), firstTag, f.digest)
 			files["kustomization.yaml"] += "- " + overlay + "\n"
 			files["overlays.txt"] += overlay + "\n"
 		}
@@ -128,7 +130,7 @@ func (f fleet) writeChart() error {
 	var values strings.Builder
 	values.WriteString("apps:\n")
 	for i := range f.apps {
-		fmt.Fprintf(&values, "- name: %s\n  image: %s:%s@%s\n", appName(i), f.repository(i), tag, f.digest)
+		fmt.Fprintf(&values, "- name: %s\n  image: %s:%s@%s\n", appName(i), f.repository(i), firstTag, f.digest)
 	}
 	values.WriteString("envs:\n")
 	for _, env := range environments {

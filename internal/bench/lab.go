@@ -36,13 +36,14 @@ func newLab(dir string, runs int) (*lab, error) {
 func (l *lab) path(parts ...string) string { return filepath.Join(l.dir, filepath.Join(parts...)) }
 
 func (l *lab) build(packages string) error {
-	if out, err := exec.Command("go", "build", "-o", l.path("bin")+string(os.PathSeparator), module+"/"+packages).CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", l.path("bin")+string(os.PathSeparator), module+"/"+packages)
+	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", packages, err, out)
 	}
 	return nil
 }
 
-// command sends its output to a file called name.
+// command returns a command whose output goes to the file NAME.out in the lab.
 func (l *lab) command(name string, args ...string) command {
 	return command{args: args, stdout: l.path(name + ".out"), home: l.path("home")}
 }
@@ -51,8 +52,9 @@ func (l *lab) keelson(name string, args ...string) command {
 	return l.command(name, append([]string{l.path("bin", "keelson")}, args...)...)
 }
 
-// fleet returns the locked configs of that many apps on ten repositories. It is shared, so leave it as it is.
-func (l *lab) fleet(apps int) (fleet, error) {
+// sharedFleet returns the locked configs of that many apps on ten repositories.
+// Several benchmarks use the same fleet, so none may change its configs.
+func (l *lab) sharedFleet(apps int) (fleet, error) {
 	if f, ok := l.fleets[apps]; ok {
 		return f, nil
 	}
@@ -75,11 +77,11 @@ func (l *lab) newFleet(name string, apps, repositories int, registry *testbed.Re
 	return f, err
 }
 
-// pushedTo returns the fleet with its images in a registry.
+// pushedTo pushes the fleet's images, and returns the fleet with its registry and digest set.
 func (f fleet) pushedTo(registry *testbed.Registry) (_ fleet, err error) {
 	f.registry = registry.Host
 	for i := 0; i < f.repositories && err == nil; i++ {
-		f.digest, err = registry.Push(repositoryName(i), tag, "app")
+		f.digest, err = registry.Push(repositoryName(i), firstTag, "app")
 	}
 	return f, err
 }

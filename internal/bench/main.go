@@ -19,7 +19,7 @@ type row struct {
 
 type benchmark struct {
 	name string
-	// peers are the programs that it needs on PATH.
+	// peers are the programs that keelson is compared with, which must be on PATH.
 	peers []string
 	run   func(*lab) ([]row, error)
 }
@@ -65,7 +65,8 @@ func fail(err error) {
 	os.Exit(1)
 }
 
-// report fails for a wrong result, but not for a missed target, which depends on the machine.
+// report runs the benchmarks and prints the table. It fails for a wrong result, but
+// not for a missed target, which depends on the machine.
 func report(chosen []benchmark, runs int, keep string) error {
 	setting, err := describeSetting(chosen, runs)
 	if err != nil {
@@ -93,7 +94,11 @@ func report(chosen []benchmark, runs int, keep string) error {
 			return fmt.Errorf("%s: %w", b.name, err)
 		}
 		for _, r := range rows {
-			fmt.Printf("| %s | %s | %s | %s | %s |\n", r.work, r.measured, r.ratio, r.target, map[bool]string{true: "yes", false: "**no**"}[r.holds])
+			holds := "**no**"
+			if r.holds {
+				holds = "yes"
+			}
+			fmt.Printf("| %s | %s | %s | %s | %s |\n", r.work, r.measured, r.ratio, r.target, holds)
 		}
 	}
 	return nil

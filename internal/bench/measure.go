@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,7 +12,7 @@ import (
 	"time"
 )
 
-// cost is what a whole process took, or several in a row.
+// cost is the time and memory that a process took, or several processes in a row.
 type cost struct {
 	wall, processor time.Duration
 	peakBytes       int64
@@ -24,19 +25,21 @@ func (c cost) String() string {
 	return fmt.Sprintf("%.2f s (CPU %.2f s)", c.wall.Seconds(), c.processor.Seconds())
 }
 
-// over is how many times as long c took.
-func (c cost) over(other cost) float64 { return float64(c.wall) / float64(other.wall) }
+// ratioTo returns how many times as long as other c took.
+func (c cost) ratioTo(other cost) float64 { return float64(c.wall) / float64(other.wall) }
+
+func byWallTime(a, b cost) int { return cmp.Compare(a.wall, b.wall) }
 
 // command is a program whose input and output are files, so that no reader competes with it for a core.
 type command struct {
 	args []string
-	// stdin may be "".
+	// stdin and stdout are files, and stdin may be "". home is the folder for $HOME.
 	stdin, stdout, home string
 }
 
 func (c command) run() (cost, error) {
 	cmd := exec.Command(c.args[0], c.args[1:]...)
-	// None of the user's settings, credentials or proxies.
+	// The program gets none of the user's settings, credentials or proxies.
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.home, "GIT_CONFIG_NOSYSTEM=1"}
 	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
 		cmd.Env = append(cmd.Env, role+"_NAME=Keelson bench", role+"_EMAIL=bench@keelson.test")
@@ -64,7 +67,8 @@ func (c command) run() (cost, error) {
 	return cost{time.Since(start), state.UserTime() + state.SystemTime(), peakBytes(state)}, nil
 }
 
-func inTurn(commands ...command) (total cost, err error) {
+// runInOrder runs the commands one after another, and returns their total cost.
+func runInOrder(commands ...command) (total cost, err error) {
 	for _, c := range commands {
 		one, err := c.run()
 		if err != nil {
@@ -75,7 +79,7 @@ func inTurn(commands ...command) (total cost, err error) {
 	return total, nil
 }
 
-// race runs the rivals in turns, so that a busy spell hits them alike.
+// race runs the rivals alternately, so that other load on the machine slows them alike.
 // It returns the median run of each, with the peak memory of all its runs.
 func race(runs int, rivals ...func() (cost, error)) ([]cost, error) {
 	samples := make([][]cost, len(rivals))
@@ -90,7 +94,7 @@ func race(runs int, rivals ...func() (cost, error)) ([]cost, error) {
 	}
 	medians := make([]cost, len(rivals))
 	for i, costs := range samples {
-		slices.SortFunc(costs, func(a, b cost) int { return int(a.wall - b.wall) })
+		slices.SortFunc(costs, byWallTime)
 		medians[i] = costs[len(costs)/2]
 		for _, c := range costs {
 			medians[i].peakBytes = max(medians[i].peakBytes, c.peakBytes)
@@ -99,7 +103,7 @@ func race(runs int, rivals ...func() (cost, error)) ([]cost, error) {
 	return medians, nil
 }
 
-// snapshot has all files and folders under some folder.
+// snapshot records every file and folder under a folder, by path.
 type snapshot map[string]fs.FileInfo
 
 func takeSnapshot(dir string) (snapshot, error) {

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio"
 )
 
-// chain is the separate functions in their order. Each is timed on what the one before it made.
+// chain lists the separate functions in their order. Each is timed on the output of the previous function.
 var chain = []string{
 	"resolve", "promote", "expand", "include", "plugin", "application", "identity", "credentials", "verify",
 	"overlay", "hash-dependency", "validate", "emit",
@@ -24,12 +24,13 @@ func oneApp(l *lab) ([]row, error) {
 	if err := f.writeOverlays(); err != nil {
 		return nil, err
 	}
-	functions, err := l.functions(f)
+	functions, err := l.functionCommands(f)
 	if err != nil {
 		return nil, err
 	}
 	render := l.keelson("render", "render", f.configs())
-	rivals := []func() (cost, error){l.command("overlay", "kustomize", "build", filepath.Join(f.overlays(), appName(0), "prod")).run, render.run}
+	buildOverlay := l.command("overlay", "kustomize", "build", filepath.Join(f.overlays(), appName(0), "prod"))
+	rivals := []func() (cost, error){buildOverlay.run, render.run}
 	for _, function := range functions {
 		rivals = append(rivals, function.run)
 	}
@@ -37,9 +38,9 @@ func oneApp(l *lab) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	overlay, ours, ofFunctions := costs[0], costs[1], costs[2:]
-	slowest := slices.MaxFunc(ofFunctions, func(a, b cost) int { return int(a.wall - b.wall) })
-	name := filepath.Base(functions[slices.Index(ofFunctions, slowest)].args[0])
+	overlay, ours, functionCosts := costs[0], costs[1], costs[2:]
+	slowest := slices.MaxFunc(functionCosts, byWallTime)
+	name := filepath.Base(functions[slices.Index(functionCosts, slowest)].args[0])
 
 	all := l.command("kustomize", "kustomize", "build", f.overlays())
 	if _, err := all.run(); err != nil {
@@ -52,8 +53,9 @@ func oneApp(l *lab) ([]row, error) {
 	}, sameWorkloads(objectsPerApp, all.stdout, render.stdout, l.path("fn-emit.out"), l.path("fn-render.out"))
 }
 
-// functions builds every function's binary, and returns commands that must first run in order.
-func (l *lab) functions(f fleet) ([]command, error) {
+// functionCommands builds every function's binary, and returns a command for each. A function
+// of the chain reads the output of the previous one, so the commands must run in order.
+func (l *lab) functionCommands(f fleet) ([]command, error) {
 	if err := l.build("functions/..."); err != nil {
 		return nil, err
 	}

@@ -4,5 +4,5 @@ package main
 
 import "os"
 
-// peakBytes is 0 where the system does not tell.
+// peakBytes returns 0, since this system does not report peak memory.
 func peakBytes(*os.ProcessState) int64 { return 0 }

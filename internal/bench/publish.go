@@ -33,13 +33,13 @@ func publishOneApp(l *lab) ([]row, error) {
 		return nil, err
 	}
 	git := func(dir string, args ...string) command {
-		// No garbage collection goes on behind the next command's back.
+		// A garbage collection in the background would slow the next command.
 		return l.command("git", append([]string{"git", "-C", dir, "-c", "gc.auto=0"}, args...)...)
 	}
 	source, clone := f.configs(), l.path("clone")
 	publish := l.keelson("publish", "publish", source, "--repo", ours.HTTPURL)
 	render := l.keelson("write", "render", source, "--out", clone)
-	if _, err := inTurn(git(source, "init"), git(source, "add", "."), git(source, "commit", "-m", "Add the fleet"), publish, render); err != nil {
+	if _, err := runInOrder(git(source, "init"), git(source, "add", "."), git(source, "commit", "-m", "Add the fleet"), publish, render); err != nil {
 		return nil, err
 	}
 	if err := addHistory(ours, os.DirFS(clone)); err != nil {
@@ -50,7 +50,7 @@ func publishOneApp(l *lab) ([]row, error) {
 	}
 
 	round := 0
-	costs, err := race(l.runs, func() (cost, error) {
+	withKeelson := func() (cost, error) {
 		round++
 		app := round % f.apps
 		changed := strings.ReplaceAll(f.config(app), "LOG_LEVEL: info", fmt.Sprintf("LOG_LEVEL: level-%d", round))
@@ -61,13 +61,15 @@ func publishOneApp(l *lab) ([]row, error) {
 			return cost{}, err
 		}
 		return publish.run()
-	}, func() (cost, error) {
+	}
+	withGit := func() (cost, error) {
 		if err := os.RemoveAll(clone); err != nil {
 			return cost{}, err
 		}
-		return inTurn(git(l.dir, "clone", "--depth=1", theirs.HTTPURL, clone), render,
+		return runInOrder(git(l.dir, "clone", "--depth=1", theirs.HTTPURL, clone), render,
 			git(clone, "add", "--all"), git(clone, "commit", "-m", "Render"), git(clone, "push"))
-	})
+	}
+	costs, err := race(l.runs, withKeelson, withGit)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +77,8 @@ func publishOneApp(l *lab) ([]row, error) {
 	return []row{asFast(work, costs[0], "shallow `git clone`, `render --out`, `add`, `commit` and `push`", costs[1], 1)}, sameTree(ours, theirs)
 }
 
-// addHistory adds commits that each change a workload's file and restore the one before, so that the files end as they began.
+// addHistory adds commits that each change one workload's file and undo the previous
+// commit's change, so that the files end as they began.
 func addHistory(repo *testbed.Repo, output fs.FS) error {
 	var files []string
 	err := fs.WalkDir(output, "environments", func(file string, entry fs.DirEntry, err error) error {
@@ -102,7 +105,7 @@ func addHistory(repo *testbed.Repo, output fs.FS) error {
 		}
 		change = map[string]string{file: string(text)}
 	}
-	_, err = repo.Git("gc") // as a hosted repository is packed
+	_, err = repo.Git("gc") // A hosted repository is packed too.
 	return err
 }
 

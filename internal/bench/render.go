@@ -1,11 +1,9 @@
 package main
 
-import (
-	"fmt"
-)
+import "fmt"
 
 func againstHelm(l *lab) ([]row, error) {
-	f, err := l.fleet(1000)
+	f, err := l.sharedFleet(1000)
 	if err != nil {
 		return nil, err
 	}
@@ -18,7 +16,7 @@ func againstHelm(l *lab) ([]row, error) {
 }
 
 func againstKustomize(l *lab) ([]row, error) {
-	f, err := l.fleet(100)
+	f, err := l.sharedFleet(100)
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +28,8 @@ func againstKustomize(l *lab) ([]row, error) {
 	return []row{r}, err
 }
 
+// renderAgainst times a render against a peer, and checks that both make the same workloads.
+// The caller fills in the row's work.
 func (l *lab) renderAgainst(f fleet, peer command, name string, factor float64) (row, error) {
 	render := l.keelson("render", "render", f.configs())
 	costs, err := race(l.runs, render.run, peer.run)
@@ -39,28 +39,31 @@ func (l *lab) renderAgainst(f fleet, peer command, name string, factor float64) 
 	return asFast("", costs[0], name, costs[1], factor), sameWorkloads(f.apps*objectsPerApp, render.stdout, peer.stdout)
 }
 
+// asFast returns a row whose target is to be at least factor times as fast as the peer.
 func asFast(work string, ours cost, peer string, theirs cost, factor float64) row {
-	ratio := theirs.over(ours)
+	ratio := theirs.ratioTo(ours)
 	return row{work, fmt.Sprintf("%v; %s %v", ours, peer, theirs), fmt.Sprintf("%.2f× as fast", ratio), fmt.Sprintf("at least %g×", factor), ratio >= factor}
 }
 
+// asLong returns a row whose target is to take at most factor times as long as the other run.
 func asLong(work string, ours cost, other string, theirs cost, factor float64) row {
-	ratio := ours.over(theirs)
+	ratio := ours.ratioTo(theirs)
 	return row{work, fmt.Sprintf("%v; %s %v", ours, other, theirs), fmt.Sprintf("%.2f× the time", ratio), fmt.Sprintf("at most %g×", factor), ratio <= factor}
 }
 
-// and adds a condition to a row.
-func (r row) and(measured, target string, holds bool) row {
+// withTarget returns the row with one more measurement and target, which must hold too.
+func (r row) withTarget(measured, target string, holds bool) row {
 	return row{r.work, r.measured + "; " + measured, r.ratio, r.target + "; " + target, r.holds && holds}
 }
 
 func unchangedOutput(l *lab) ([]row, error) {
-	f, err := l.fleet(1000)
+	f, err := l.sharedFleet(1000)
 	if err != nil {
 		return nil, err
 	}
 	out := l.path("output-1000")
-	write, check := l.keelson("write", "render", f.configs(), "--out", out), l.keelson("check", "check", f.configs(), "--out", out)
+	write := l.keelson("write", "render", f.configs(), "--out", out)
+	check := l.keelson("check", "check", f.configs(), "--out", out)
 	if _, err := write.run(); err != nil {
 		return nil, err
 	}
@@ -75,7 +78,8 @@ func unchangedOutput(l *lab) ([]row, error) {
 	touched, err := before.touched(out)
 	var rows []row
 	for i, work := range []string{"`render --out` of 1,000 apps, nothing changed", "`check --out` of the same"} {
-		rows = append(rows, asLong(work, costs[i+1], "to stdout", costs[0], 1.5).and(fmt.Sprintf("%d files touched", touched), "none touched", touched == 0))
+		r := asLong(work, costs[i+1], "to stdout", costs[0], 1.5)
+		rows = append(rows, r.withTarget(fmt.Sprintf("%d files touched", touched), "none touched", touched == 0))
 	}
 	return rows, err
 }
@@ -83,7 +87,7 @@ func unchangedOutput(l *lab) ([]row, error) {
 func tenfoldFleet(l *lab) ([]row, error) {
 	var toStdout, toFolder []func() (cost, error)
 	for _, apps := range []int{1000, 10_000} {
-		f, err := l.fleet(apps)
+		f, err := l.sharedFleet(apps)
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +96,8 @@ func tenfoldFleet(l *lab) ([]row, error) {
 		if _, err := write.run(); err != nil {
 			return nil, err
 		}
-		toStdout, toFolder = append(toStdout, l.keelson("render", "render", f.configs()).run), append(toFolder, write.run)
+		toStdout = append(toStdout, l.keelson("render", "render", f.configs()).run)
+		toFolder = append(toFolder, write.run)
 	}
 	costs, err := race(l.runs, append(toStdout, toFolder...)...)
 	if err != nil {
@@ -102,7 +107,8 @@ func tenfoldFleet(l *lab) ([]row, error) {
 	for i, work := range []string{"`render` of 10,000 apps to stdout", "`render --out` of 10,000 apps, nothing changed"} {
 		small, large := costs[2*i], costs[2*i+1]
 		megabytes := large.peakBytes / 1e6
-		rows = append(rows, asLong(work, large, "1,000 apps", small, 12).and(fmt.Sprintf("peak %d MB", megabytes), "under 1 GB", megabytes > 0 && megabytes < 1000))
+		r := asLong(work, large, "1,000 apps", small, 12)
+		rows = append(rows, r.withTarget(fmt.Sprintf("peak %d MB", megabytes), "under 1 GB", megabytes > 0 && megabytes < 1000))
 	}
 	return rows, sameWorkloads(10_000*objectsPerApp, l.path("render.out")) // the larger fleet ran last
 }

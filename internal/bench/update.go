@@ -10,11 +10,11 @@ import (
 	"github.com/keelson-fn/keelson/internal/testbed"
 )
 
-// statedCap is the number of requests in flight per host that docs/limits.md promises.
-const statedCap = 32
+// maxInFlight is the number of requests in flight per host that docs/limits.md promises.
+const maxInFlight = 32
 
 func updateWithoutNews(l *lab) ([]row, error) {
-	f, err := l.fleet(1000)
+	f, err := l.sharedFleet(1000)
 	if err != nil {
 		return nil, err
 	}
@@ -22,15 +22,18 @@ func updateWithoutNews(l *lab) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	var listings, manifests, total int
+	var listings, manifestRequests, total int
 	holds := true
 	costs, err := race(l.runs, func() (cost, error) {
 		earlier := len(l.registry.Requests())
 		c, err := l.keelson("update", "update", f.configs()).run()
 		requests := l.registry.Requests()[earlier:]
-		listings, manifests, total = count(requests, "/tags/list"), count(requests, "/manifests/"), len(requests)
+		listings = countRequests(requests, "/tags/list")
+		manifestRequests = countRequests(requests, "/manifests/")
+		total = len(requests)
 		for i := range f.repositories {
-			holds = holds && count(requests, repositoryName(i)+"/tags/list") == 1 && count(requests, repositoryName(i)+"/manifests/") <= 1
+			name := repositoryName(i)
+			holds = holds && countRequests(requests, name+"/tags/list") == 1 && countRequests(requests, name+"/manifests/") <= 1
 		}
 		return c, err
 	})
@@ -40,13 +43,13 @@ func updateWithoutNews(l *lab) ([]row, error) {
 	touched, err := before.touched(f.configs())
 	return []row{{
 		work:     "`update` of 1,000 apps on 10 repositories, no news",
-		measured: fmt.Sprintf("%v; %d tag listings and %d manifest requests, of %d in all; %d files touched", costs[0], listings, manifests, total, touched),
+		measured: fmt.Sprintf("%v; %d tag listings and %d manifest requests, of %d in all; %d files touched", costs[0], listings, manifestRequests, total, touched),
 		target:   "1 listing and at most 1 manifest request per repository",
 		holds:    holds && touched == 0,
 	}}, err
 }
 
-func count(requests []string, part string) (n int) {
+func countRequests(requests []string, part string) (n int) {
 	for _, request := range requests {
 		if strings.Contains(request, part) {
 			n++
@@ -65,7 +68,7 @@ func updateSlowRegistry(l *lab) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A token for each repository, as the public registries ask, is the most requests.
+	// Public registries want a token for each repository, which is the case with the most requests.
 	registry.Wrap(testbed.TokenAuth("", ""))
 	slow := &slowHost{delay: 50 * time.Millisecond}
 	registry.Wrap(slow.wrap)
@@ -101,8 +104,8 @@ func updateSlowRegistry(l *lab) ([]row, error) {
 	return []row{{
 		work:     "`update` of 200 repositories at 50 ms a request, each with a new version",
 		measured: fmt.Sprintf("%v; %d requests, at most %d in flight", costs[0], requests, slow.peak),
-		target:   fmt.Sprintf("under 3 s; at most %d in flight per host", statedCap),
-		holds:    costs[0].wall < 3*time.Second && slow.peak <= statedCap,
+		target:   fmt.Sprintf("under 3 s; at most %d in flight per host", maxInFlight),
+		holds:    costs[0].wall < 3*time.Second && slow.peak <= maxInFlight,
 	}}, nil
 }
 
@@ -116,14 +119,14 @@ type slowHost struct {
 
 func (s *slowHost) wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.add(1)
+		s.addWaiting(1)
 		time.Sleep(s.delay)
-		s.add(-1)
+		s.addWaiting(-1)
 		next.ServeHTTP(w, r)
 	})
 }
 
-func (s *slowHost) add(n int) {
+func (s *slowHost) addWaiting(n int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.waiting += n

@@ -26,7 +26,8 @@ func readWorkloads(file string) (workloads, error) {
 	}
 	defer func() { _ = stream.Close() }()
 	w := workloads{}
-	for decoder := yaml.NewDecoder(bufio.NewReader(stream)); ; {
+	decoder := yaml.NewDecoder(bufio.NewReader(stream))
+	for {
 		var object map[string]any
 		err := decoder.Decode(&object)
 		if errors.Is(err, io.EOF) {
@@ -41,18 +42,18 @@ func readWorkloads(file string) (workloads, error) {
 	}
 }
 
-// add leaves out the marks of the tools.
+// add records an object, without the annotations and labels that differ from tool to tool.
 func (w workloads) add(object map[string]any) error {
 	if object["kind"] == "ResourceList" {
 		return w.addItems(object)
 	}
-	metadata := at(object, "metadata")
+	metadata := mappingAt(object, "metadata")
 	delete(metadata, "annotations")
 	for _, label := range []string{"app.kubernetes.io/name", "md.spinnaker.io/plugin"} {
-		delete(at(metadata, "labels"), label)
-		delete(at(object, "spec", "template", "metadata", "labels"), label)
+		delete(mappingAt(metadata, "labels"), label)
+		delete(mappingAt(object, "spec", "template", "metadata", "labels"), label)
 	}
-	if len(at(metadata, "labels")) == 0 {
+	if len(mappingAt(metadata, "labels")) == 0 {
 		delete(metadata, "labels")
 	}
 	id := fmt.Sprintf("%v/%v/%v", object["kind"], metadata["namespace"], metadata["name"])
@@ -64,15 +65,15 @@ func (w workloads) add(object map[string]any) error {
 	return err
 }
 
-// at returns the mapping at a path, or nil.
-func at(mapping map[string]any, path ...string) map[string]any {
+// mappingAt returns the mapping at a path, or nil.
+func mappingAt(mapping map[string]any, path ...string) map[string]any {
 	for _, key := range path {
 		mapping, _ = mapping[key].(map[string]any)
 	}
 	return mapping
 }
 
-// addItems leaves out what a ResourceList has besides workloads: the sources, and Flux's objects.
+// addItems records the workloads of a ResourceList. It leaves out Keelson's, Flux's and kustomize's own objects.
 func (w workloads) addItems(list map[string]any) error {
 	items, _ := list["items"].([]any)
 	for _, item := range items {
@@ -88,7 +89,7 @@ func (w workloads) addItems(list map[string]any) error {
 	return nil
 }
 
-// sameWorkloads fails unless each file has that many objects, and all have the same.
+// sameWorkloads fails unless each file has that many objects, and all files have the same objects.
 func sameWorkloads(objects int, files ...string) error {
 	var first workloads
 	for _, file := range files {

@@ -24,7 +24,7 @@ func run() (err error) {
 	if err := isolate(dir); err != nil {
 		return err
 	}
-	s, err := newStage(dir, os.Stdout)
+	s, err := newSession(dir, os.Stdout)
 	if err != nil {
 		return err
 	}
@@ -42,35 +42,35 @@ func isolate(dir string) error {
 		os.Setenv("GIT_CONFIG_NOSYSTEM", "1"), os.Setenv("GIT_AUTHOR_NAME", "demo"))
 }
 
-func play(s *stage) {
-	s.scene("The shop goes from dev to staging to prod. Prod needs an approval.",
+func play(s *session) {
+	s.explain("The shop goes from dev to staging to prod. Prod needs an approval.",
 		"There is no cluster here, so `record` gives the verdicts that `observe` would read from Flux.")
 	s.push("1.0.0")
 	s.reconcile()
 
-	s.scene("Each healthy environment lets the version into the next.")
+	s.explain("Each healthy environment lets the version into the next.")
 	s.keelson("record", "--env", "dev", "--version", "1.0.0", "--result", "healthy")
 	s.keelson("record", "--env", "staging", "--version", "1.0.0", "--result", "healthy")
 	s.keelson("status")
 
-	s.scene("Someone approves it.")
+	s.explain("Someone approves it.")
 	s.keelson("approve", "--env", "prod", "--version", "1.0.0", "--reason", "launch")
 	s.keelson("record", "--env", "prod", "--version", "1.0.0", "--result", "healthy")
 
-	s.scene("With nothing new, a cycle makes no commit.")
+	s.explain("With nothing new, a cycle makes no commit.")
 	s.reconcile()
 
-	s.scene("A bad release gets through dev.")
+	s.explain("A bad release gets through dev.")
 	s.push("1.1.0")
 	s.reconcile()
 	s.keelson("record", "--env", "dev", "--version", "1.1.0", "--result", "healthy")
 
-	s.scene("It fails its smoke test in staging, which rolls back. Prod never gets it.")
+	s.explain("It fails its smoke test in staging, which rolls back. Prod never gets it.")
 	s.keelson("record", "--env", "staging", "--version", "1.1.0", "--result", "failed", "--reason", "checkout returns 500")
 	s.keelson("record", "--env", "staging", "--version", "1.0.0", "--result", "healthy")
 	s.reconcile()
 	s.keelson("status")
 
-	s.scene("This is what Flux would apply.")
-	s.images()
+	s.explain("This is what Flux would apply.")
+	s.showImages()
 }

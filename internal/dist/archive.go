@@ -17,7 +17,7 @@ type member struct {
 	data []byte
 }
 
-// fixedTime keeps the clock out of the archives. Zip can hold nothing before 1980.
+// fixedTime keeps the clock out of the archives. Zip cannot store a date before 1980.
 var fixedTime = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func tarGz(members []member) ([]byte, error) {

@@ -26,10 +26,11 @@ func main() {
 	}
 }
 
-// A version becomes part of a file name and of a linker flag.
+// versionPattern is strict because a version becomes part of a file name and of a linker flag.
 var versionPattern = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z.+_-]*$`)
 
-// release writes nothing until every platform is built.
+// release writes an archive for each platform, and checksums.txt. It writes nothing
+// until every platform is built.
 func release(version, out string, platforms []string) error {
 	if !versionPattern.MatchString(version) {
 		return fmt.Errorf("%q is not a version: set one like VERSION=v1.2.3", version)
@@ -39,7 +40,7 @@ func release(version, out string, platforms []string) error {
 	}
 	files := map[string][]byte{}
 	for _, platform := range platforms {
-		name, archive, err := pack(version, platform)
+		name, archive, err := buildArchive(version, platform)
 		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
@@ -62,7 +63,8 @@ func release(version, out string, platforms []string) error {
 	return nil
 }
 
-func pack(version, platform string) (name string, archive []byte, err error) {
+// buildArchive compiles the command for one platform, and packs it with the licence and the README.
+func buildArchive(version, platform string) (name string, archive []byte, err error) {
 	system, arch, _ := strings.Cut(platform, "/")
 	if system == "" || arch == "" {
 		return "", nil, errors.New("write a platform as OS/ARCH, like linux/amd64")
@@ -87,8 +89,8 @@ func pack(version, platform string) (name string, archive []byte, err error) {
 	return fmt.Sprintf("keelson_%s_%s_%s%s", version, system, arch, extension), archive, err
 }
 
-// compile leaves out the checkout's path and git's state, so that the same
-// source and Go release give the same bytes anywhere.
+// compile returns the command's binary. It leaves out the checkout's path and git's
+// state, so that the same source and Go release give the same bytes anywhere.
 func compile(version, system, arch string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "keelson-dist-")
 	if err != nil {

@@ -14,13 +14,13 @@ import (
 type FIAASCase struct {
 	ID, Name, Namespace, Image string
 	DeploymentID               string `json:"deployment_id"`
-	// Expected has YAML by KIND, for the object called Name, or by KIND/NAME.
+	// Expected holds the YAML of each expected object. A key is KIND/NAME, or only KIND for the object called Name.
 	Expected map[string]string
-	// Overrides corrects Expected: by kind, the value for each dotted path.
+	// Overrides corrects Expected. It maps a kind to dotted paths, and each path to its right value.
 	Overrides map[string]map[string]any `json:"expected_overrides"`
 	// Absent has the kinds that must not be made.
 	Absent []string
-	// ServiceType is the platform's, or the default.
+	// ServiceType is the type of Service that the case's Platform sets, or else ClusterIP.
 	ServiceType string `json:"-"`
 	// Dir is a folder with the case's Platform and Application.
 	Dir string `json:"-"`
@@ -59,7 +59,7 @@ spec:
   image: %[4]q
 `, e.Name, e.Namespace, e.DeploymentID, e.Image)
 		if e.Labels != nil {
-			application += "  additional_labels: " + oneLine(e.Labels) + "\n"
+			application += "  additional_labels: " + inlineJSON(e.Labels) + "\n"
 		}
 		// The config is pasted as text, so that its values keep their spelling.
 		application += "  config:\n"
@@ -68,7 +68,7 @@ spec:
 				application += "    " + line
 			}
 		}
-		platform := "apiVersion: keelson.dev/v1\nkind: Platform\nmetadata: {name: corpus}\nspec:\n  application: " + oneLine(e.Platform) + "\n"
+		platform := "apiVersion: keelson.dev/v1\nkind: Platform\nmetadata: {name: corpus}\nspec:\n  application: " + inlineJSON(e.Platform) + "\n"
 		serviceType, _ := e.Platform["service-type"].(string)
 		e.ServiceType = cmp.Or(serviceType, "ClusterIP")
 		e.Dir = t.TempDir()
@@ -82,7 +82,7 @@ spec:
 	return cases
 }
 
-func oneLine(decoded map[string]any) string {
-	text, _ := json.Marshal(decoded) // It came from JSON.
+func inlineJSON(decoded map[string]any) string {
+	text, _ := json.Marshal(decoded) // The value was decoded from JSON, so it encodes.
 	return string(text)
 }

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -8,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/gliderlabs/ssh"
 )
@@ -68,17 +68,18 @@ func (g *Git) Close() {
 	_ = g.sshServer.Close()
 }
 
-// unchunked gives a chunked request, which is how git sends a large push, the length that CGI needs.
+// unchunked reads a chunked request whole, because CGI needs to know its length. Git sends a large push in chunks.
 func unchunked(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if len(r.TransferEncoding) > 0 {
-			var body strings.Builder
-			size, err := io.Copy(&body, r.Body)
+			body, err := io.ReadAll(r.Body)
 			if err != nil {
 				http.Error(w, err.Error(), http.StatusBadRequest)
 				return
 			}
-			r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(strings.NewReader(body.String())), size, nil
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			r.ContentLength = int64(len(body))
+			r.TransferEncoding = nil
 		}
 		next.ServeHTTP(w, r)
 	})

@@ -53,7 +53,7 @@ func (s *httpServer) serve(w http.ResponseWriter, r *http.Request) {
 	handler.ServeHTTP(w, r)
 }
 
-// Wrap puts middleware in front of all that the server does so far.
+// Wrap puts middleware in front of the server's handler, including any middleware added earlier.
 func (s *httpServer) Wrap(middleware Middleware) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

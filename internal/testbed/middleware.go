@@ -28,13 +28,13 @@ func BasicAuth(user, password string) Middleware {
 // TokenAuth makes a registry work like the public ones: /token trades the user
 // and password for a bearer token that is good for one repository.
 func TokenAuth(user, password string) Middleware {
-	issue := BasicAuth(user, password)(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	issueToken := BasicAuth(user, password)(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(map[string]string{"token": r.URL.Query().Get("scope")})
 	}))
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/token" {
-				issue.ServeHTTP(w, r)
+				issueToken.ServeHTTP(w, r)
 				return
 			}
 			scope, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer repository:")

@@ -59,11 +59,11 @@ func (r *Registry) PushIndex(repository, tag, content string) (digest string, er
 
 // Delete removes a tag.
 func (r *Registry) Delete(repository, tag string) error {
-	return r.call(http.MethodDelete, "/v2/"+repository+"/manifests/"+tag, "", nil)
+	return r.callStore(http.MethodDelete, "/v2/"+repository+"/manifests/"+tag, "", nil)
 }
 
 func (r *Registry) pushImage(repository, tag, content, architecture string) (v1.Descriptor, error) {
-	config, body, err := describe(types.OCIConfigJSON, v1.ConfigFile{
+	config, body, err := encodeWithDescriptor(types.OCIConfigJSON, v1.ConfigFile{
 		OS:           "linux",
 		Architecture: architecture,
 		RootFS:       v1.RootFS{Type: "layers", DiffIDs: []v1.Hash{}},
@@ -72,7 +72,7 @@ func (r *Registry) pushImage(repository, tag, content, architecture string) (v1.
 	if err != nil {
 		return v1.Descriptor{}, err
 	}
-	if err := r.call(http.MethodPost, "/v2/"+repository+"/blobs/uploads/?digest="+config.Digest.String(), config.MediaType, body); err != nil {
+	if err := r.callStore(http.MethodPost, "/v2/"+repository+"/blobs/uploads/?digest="+config.Digest.String(), config.MediaType, body); err != nil {
 		return v1.Descriptor{}, err
 	}
 	manifest := v1.Manifest{SchemaVersion: 2, MediaType: types.OCIManifestSchema1, Config: config, Layers: []v1.Descriptor{}}
@@ -81,17 +81,18 @@ func (r *Registry) pushImage(repository, tag, content, architecture string) (v1.
 
 // pushManifest stores a manifest under tag, or under its digest alone when tag is empty.
 func (r *Registry) pushManifest(repository, tag string, mediaType types.MediaType, manifest any) (v1.Descriptor, error) {
-	descriptor, body, err := describe(mediaType, manifest)
+	descriptor, body, err := encodeWithDescriptor(mediaType, manifest)
 	if err != nil {
 		return v1.Descriptor{}, err
 	}
 	if tag == "" {
 		tag = descriptor.Digest.String()
 	}
-	return descriptor, r.call(http.MethodPut, "/v2/"+repository+"/manifests/"+tag, mediaType, body)
+	return descriptor, r.callStore(http.MethodPut, "/v2/"+repository+"/manifests/"+tag, mediaType, body)
 }
 
-func describe(mediaType types.MediaType, document any) (v1.Descriptor, []byte, error) {
+// encodeWithDescriptor returns the descriptor of a document, and its JSON.
+func encodeWithDescriptor(mediaType types.MediaType, document any) (v1.Descriptor, []byte, error) {
 	body, err := json.Marshal(document)
 	if err != nil {
 		return v1.Descriptor{}, nil, err
@@ -100,7 +101,8 @@ func describe(mediaType types.MediaType, document any) (v1.Descriptor, []byte, e
 	return v1.Descriptor{MediaType: mediaType, Digest: digest, Size: size}, body, err
 }
 
-func (r *Registry) call(method, path string, mediaType types.MediaType, body []byte) error {
+// callStore sends a request straight to the registry's handler, so that it is not counted and passes no middleware.
+func (r *Registry) callStore(method, path string, mediaType types.MediaType, body []byte) error {
 	request, err := http.NewRequest(method, path, bytes.NewReader(body))
 	if err != nil {
 		return err

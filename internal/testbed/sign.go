@@ -14,13 +14,13 @@ import (
 // Sign stores signatures of a digest under cosign's .sig tag, in place of any
 // that are there. Each signer's Ed25519 key has the SHA-256 of its name as seed.
 func (r *Registry) Sign(repository, digest string, signers ...string) error {
-	layer, payload, err := describe("application/vnd.dev.cosign.simplesigning.v1+json", map[string]any{
+	layer, payload, err := encodeWithDescriptor("application/vnd.dev.cosign.simplesigning.v1+json", map[string]any{
 		"critical": map[string]any{"type": "cosign container image signature", "image": map[string]string{"docker-manifest-digest": digest}},
 	})
 	if err != nil {
 		return err
 	}
-	if err := r.call(http.MethodPost, "/v2/"+repository+"/blobs/uploads/?digest="+layer.Digest.String(), layer.MediaType, payload); err != nil {
+	if err := r.callStore(http.MethodPost, "/v2/"+repository+"/blobs/uploads/?digest="+layer.Digest.String(), layer.MediaType, payload); err != nil {
 		return err
 	}
 	manifest := v1.Manifest{SchemaVersion: 2, MediaType: types.OCIManifestSchema1, Config: layer}

@@ -36,11 +36,11 @@ func newSigner() (key []byte, signer cryptossh.Signer, err error) {
 }
 
 func (g *Git) startSSH() error {
-	_, host, err := newSigner()
+	_, hostSigner, err := newSigner()
 	if err != nil {
 		return err
 	}
-	clientKey, client, err := newSigner()
+	clientKey, clientSigner, err := newSigner()
 	if err != nil {
 		return err
 	}
@@ -50,10 +50,10 @@ func (g *Git) startSSH() error {
 	}
 	g.SSHHost = listener.Addr().String()
 	g.ClientKey = clientKey
-	g.KnownHosts = knownhosts.Line([]string{g.SSHHost}, host.PublicKey()) + "\n"
+	g.KnownHosts = knownhosts.Line([]string{g.SSHHost}, hostSigner.PublicKey()) + "\n"
 	g.sshServer = &ssh.Server{
-		HostSigners:      []ssh.Signer{host},
-		PublicKeyHandler: func(_ ssh.Context, key ssh.PublicKey) bool { return ssh.KeysEqual(key, client.PublicKey()) },
+		HostSigners:      []ssh.Signer{hostSigner},
+		PublicKeyHandler: func(_ ssh.Context, key ssh.PublicKey) bool { return ssh.KeysEqual(key, clientSigner.PublicKey()) },
 		Handler: func(session ssh.Session) {
 			if err := g.runSSHCommand(session); err != nil {
 				_, _ = fmt.Fprintln(session.Stderr(), err)

@@ -1,4 +1,3 @@
-// Package testbed runs real registry and git servers on loopback, for tests and demonstrations.
 package testbed
 
 import (
@@ -7,8 +6,8 @@ import (
 	"testing"
 )
 
-// Tool returns the path of a program on PATH. Without it the test is skipped,
-// or fails when KEELSON_REQUIRE_TOOLS is set.
+// Tool returns the path of a program on PATH. If the program is missing, the test
+// is skipped, or fails when KEELSON_REQUIRE_TOOLS is set.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)

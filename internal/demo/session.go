@@ -17,9 +17,9 @@ import (
 //go:embed source
 var sourceFiles embed.FS
 
-// stage is a registry, a source repository with a clone, and an output repository.
-// After the first error, which stays in err, its steps do nothing.
-type stage struct {
+// session is what the demo runs on: a registry, a source repository with a clone, and an
+// output repository. After the first error, which stays in err, its methods do nothing.
+type session struct {
 	out            io.Writer
 	registry       *testbed.Registry
 	source, output *testbed.Repo
@@ -27,8 +27,8 @@ type stage struct {
 	err            error
 }
 
-func newStage(dir string, out io.Writer) (s *stage, err error) {
-	s = &stage{out: out}
+func newSession(dir string, out io.Writer) (s *session, err error) {
+	s = &session{out: out}
 	host := &testbed.Git{Root: dir} // not started: the repositories are used by their paths
 	if s.source, err = host.CreateRepo("apps"); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func newStage(dir string, out io.Writer) (s *stage, err error) {
 }
 
 // enterSource commits the configs, and makes a clone the working directory.
-func (s *stage) enterSource(clone string) error {
+func (s *session) enterSource(clone string) error {
 	variables := map[string]string{"REGISTRY": s.registry.Host, "OUTPUT": s.output.Dir}
 	files := map[string]string{}
 	for _, name := range []string{"platform.yaml", "delivery.yaml"} {
@@ -66,7 +66,8 @@ func (s *stage) enterSource(clone string) error {
 	return os.Chdir(clone)
 }
 
-func (s *stage) say(prefix, text string) {
+// printLines writes each line of text with a prefix.
+func (s *session) printLines(prefix, text string) {
 	for line := range strings.Lines(text) {
 		if s.err == nil {
 			fmt.Fprintln(s.out, strings.TrimRight(prefix+line, " \n"))
@@ -74,20 +75,21 @@ func (s *stage) say(prefix, text string) {
 	}
 }
 
-func (s *stage) scene(lines ...string) {
-	s.say("", "\n")
-	s.say("# ", strings.Join(lines, "\n"))
+// explain prints a comment that introduces the next commands.
+func (s *session) explain(lines ...string) {
+	s.printLines("", "\n")
+	s.printLines("# ", strings.Join(lines, "\n"))
 }
 
-func (s *stage) push(tag string) {
+func (s *session) push(tag string) {
 	if s.err == nil {
-		s.say("$ ", "docker push acme/shop:"+tag)
+		s.printLines("$ ", "docker push acme/shop:"+tag)
 		_, s.err = s.registry.Push("acme/shop", tag, tag)
 	}
 }
 
-// keelson runs a command in the clone.
-func (s *stage) keelson(args ...string) {
+// keelson runs a command in the clone, and shows it with its output and the commits that it made.
+func (s *session) keelson(args ...string) {
 	shown := "keelson"
 	for _, arg := range args {
 		if strings.Contains(arg, " ") {
@@ -95,56 +97,57 @@ func (s *stage) keelson(args ...string) {
 		}
 		shown += " " + arg
 	}
-	s.say("$ ", shown)
-	s.say("  ", s.run(args...))
-	s.commits()
+	s.printLines("$ ", shown)
+	s.printLines("  ", s.run(args...))
+	s.showNewCommits()
 }
 
 // reconcile runs a cycle, and shows the messages of its log.
-func (s *stage) reconcile() {
-	s.say("$ ", "keelson reconcile --no-observe --source "+filepath.Base(s.source.Dir))
+func (s *session) reconcile() {
+	s.printLines("$ ", "keelson reconcile --no-observe --source "+filepath.Base(s.source.Dir))
 	for line := range strings.Lines(s.run("reconcile", "--no-observe", "--source", s.source.Dir)) {
 		var entry struct{ Msg, Event string }
 		if s.err = json.Unmarshal([]byte(line), &entry); s.err != nil {
 			return
 		}
-		if entry.Event != "published" { // the commit says that
-			s.say("  ", entry.Msg)
+		if entry.Event != "published" { // showNewCommits shows what was published.
+			s.printLines("  ", entry.Msg)
 		}
 	}
-	s.commits()
+	s.showNewCommits()
 }
 
-func (s *stage) run(args ...string) string {
+func (s *session) run(args ...string) string {
 	if s.err != nil {
 		return ""
 	}
-	var said strings.Builder
-	if code := cli.Main(args, strings.NewReader(""), &said, &said); code != 0 {
-		s.err = fmt.Errorf("keelson %s ended with %d:\n%s", args[0], code, &said)
+	var output strings.Builder
+	if code := cli.Main(args, strings.NewReader(""), &output, &output); code != 0 {
+		s.err = fmt.Errorf("keelson %s ended with %d:\n%s", args[0], code, &output)
 		return ""
 	}
-	return said.String()
+	return output.String()
 }
 
-// commits shows those of the output that are new.
-func (s *stage) commits() {
-	for i, line := range s.inOutput("log", "--reverse", "--format=%h %s", "main") {
+// showNewCommits prints the output repository's commits that have not been shown yet.
+func (s *session) showNewCommits() {
+	for i, line := range s.gitInOutput("log", "--reverse", "--format=%h %s", "main") {
 		if i == s.commitsShown {
-			s.say("  [fleet.git] ", line)
+			s.printLines("  [fleet.git] ", line)
 			s.commitsShown++
 		}
 	}
 }
 
-func (s *stage) images() {
-	for _, line := range s.inOutput("grep", "--only-matching", "acme/shop:[^ ]*", "main", "--", "environments/*/deploy/*") {
-		s.say("  ", strings.Replace(strings.TrimPrefix(line, "main:"), ":", "\n  ", 1))
+// showImages prints the image that each environment deploys.
+func (s *session) showImages() {
+	for _, line := range s.gitInOutput("grep", "--only-matching", "acme/shop:[^ ]*", "main", "--", "environments/*/deploy/*") {
+		s.printLines("  ", strings.Replace(strings.TrimPrefix(line, "main:"), ":", "\n  ", 1))
 	}
 }
 
-// inOutput returns the lines that git prints in the output repository.
-func (s *stage) inOutput(args ...string) []string {
+// gitInOutput returns the lines that git prints in the output repository.
+func (s *session) gitInOutput(args ...string) []string {
 	if s.err != nil {
 		return nil
 	}
