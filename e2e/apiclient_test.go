@@ -130,9 +130,15 @@ const asFlux = "?fieldManager=flux-client-side-apply"
 
 func (c *apiClient) apply(t *testing.T, stream string) {
 	t.Helper()
-	for id, text := range documents(t, stream) {
-		_, err := c.send(t.Context(), "PATCH", apiPath(id)+asFlux+"&force=true", "application/apply-patch+yaml", text)
-		must(t, err)
+	all := documents(t, stream)
+	// Namespaces go first, since the other objects may be in them.
+	for _, namespaces := range []bool{true, false} {
+		for id, text := range all {
+			if strings.HasPrefix(id, "Namespace/") == namespaces {
+				_, err := c.send(t.Context(), "PATCH", apiPath(id)+asFlux+"&force=true", "application/apply-patch+yaml", text)
+				must(t, err)
+			}
+		}
 	}
 }
 
