@@ -45,7 +45,7 @@ func (r Render) run(ctx context.Context, tree *source.Tree, bind krm.Func) (*out
 			u.Notef(u.Config.Origin, "the plugins' files for machines are left out here; keelson render --out writes them")
 			u.Machines = nil
 		}
-		rendered, err := output.Collect(u)
+		rendered, err := output.Collect(u, r.Previous)
 		collected.Store(u, rendered)
 		return err
 	}})

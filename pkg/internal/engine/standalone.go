@@ -29,5 +29,5 @@ func placeStandalone(s source.Standalone) {
 func collectStandalone(s source.Standalone) (*output.Rendered, error) {
 	s.Unit.Config = &api.DeliveryConfig{Origin: api.Origin{File: s.File}}
 	s.Unit.Objects = slices.DeleteFunc(s.Unit.Objects, isUnexpanded)
-	return output.Collect(s.Unit)
+	return output.Collect(s.Unit, nil)
 }

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"bytes"
 	"path"
 	"strings"
 
@@ -21,7 +22,8 @@ type Rendered struct {
 
 // Collect prints a unit's objects into files. It takes all YAML nodes out of the unit,
 // since a fleet's nodes need ten times the memory of its files.
-func Collect(u *krm.Unit) (*Rendered, error) {
+// A file that the previous output, which may be nil, has already shares its bytes with that.
+func Collect(u *krm.Unit, previous Previous) (*Rendered, error) {
 	r := &Rendered{Unit: u}
 	header := krmfile.Header{Tree: u.Shared.Platform.Name, File: u.Config.Origin.File}
 	// A file under clusters/ holds several Kustomizations, so it is printed once all are known.
@@ -56,6 +58,11 @@ func Collect(u *krm.Unit) (*Rendered, error) {
 			if err := f.encode(nodes...); err != nil {
 				return nil, err
 			}
+		}
+	}
+	for _, f := range r.files {
+		if bytes.Equal(f.Data, previous[f.Path]) {
+			f.Data = previous[f.Path]
 		}
 	}
 	u.Objects, u.Config = nil, u.Config.Outline()

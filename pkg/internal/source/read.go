@@ -30,7 +30,7 @@ func Read(fsys fs.FS, selection krmfile.Selection, skip ...string) *Tree {
 	for _, f := range sources {
 		parsedAtOnce = append(parsedAtOnce, f.parsed...)
 		if IsLockFile(f.path) {
-			lockTexts[f.path] = f.data
+			lockTexts[f.path] = f.lockText
 		}
 	}
 	t := newTree(selection, parsedAtOnce)
@@ -87,31 +87,46 @@ func (t *Tree) Skips(file string) bool {
 
 // sourceFile is a YAML or JSON file of the tree.
 type sourceFile struct {
+	fsys fs.FS
 	path string
-	data []byte
 	// expected is set if the file's name, or the user, marks it as Keelson's.
 	expected bool
+	// lockText is kept for a lock, so that the lock is parsed from the very bytes that a later write expects to replace.
+	lockText []byte
 	// parsed has the documents of a file that had to be parsed at once, since all configs may depend on it.
 	parsed []Document
 }
 
+// readSourceFile looks whether a file may hold what all configs share. The text of
+// any other file but a lock is read again when it is parsed, as a fleet's texts are large.
 func readSourceFile(fsys fs.FS, file string, expected bool) *sourceFile {
-	f := &sourceFile{path: file, expected: expected}
-	var err error
-	if f.data, err = files.Read(fsys, file); err != nil {
-		fault := &node.Error{Message: krmfile.Unreadable(err, "a source file must be a readable file inside the source tree, or listed in .krmignore")}
-		f.parsed = []Document{{File: file, fault: fault, faultIsShared: slices.Contains(platformFiles, file)}}
-	} else if mayBeShared(file, node.UTF8(f.data)) {
-		f.parsed = f.documents()
+	f := &sourceFile{fsys: fsys, path: file, expected: expected}
+	data, err := files.Read(fsys, file)
+	if IsLockFile(file) {
+		f.lockText = data
+	}
+	if err != nil || mayBeShared(file, node.UTF8(data)) {
+		f.parsed = f.parse(data, err)
 	}
 	return f
 }
 
 func (f *sourceFile) documents() []Document {
-	if f.parsed != nil {
+	switch {
+	case f.parsed != nil:
 		return f.parsed
+	case f.lockText != nil:
+		return f.parse(f.lockText, nil)
 	}
-	return recognise(f.path, node.UTF8(f.data), f.expected)
+	return f.parse(files.Read(f.fsys, f.path))
+}
+
+func (f *sourceFile) parse(data []byte, errRead error) []Document {
+	if errRead != nil {
+		fault := &node.Error{Message: krmfile.Unreadable(errRead, "a source file must be a readable file inside the source tree, or listed in .krmignore")}
+		return []Document{{File: f.path, fault: fault, faultIsShared: slices.Contains(platformFiles, f.path)}}
+	}
+	return recognise(f.path, node.UTF8(data), f.expected)
 }
 
 // sharedWords are the kinds that newTree takes. A backslash counts too, since an escape could spell one of them.
