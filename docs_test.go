@@ -57,9 +57,9 @@ func TestEveryFunctionHasItsPage(t *testing.T) {
 
 func TestArchitectureNamesEveryPackage(t *testing.T) {
 	_, section, _ := strings.Cut(textOf(t, "docs/architecture.md"), "\n## Packages\n")
-	for _, dir := range append(glob(t, "pkg/internal/*"), glob(t, "internal/*")...) {
-		if !strings.Contains(section, "`"+strings.TrimPrefix(dir, "pkg/internal/")+"`") {
-			t.Errorf("docs/architecture.md lacks %s", dir)
+	for _, pkg := range list(t, "./pkg/internal/...", "./internal/...") {
+		if !strings.Contains(section, "`"+strings.TrimPrefix(pkg, "pkg/internal/")+"`") {
+			t.Errorf("docs/architecture.md lacks %s", pkg)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package keelson_test
 import (
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,23 +23,89 @@ func list(t *testing.T, args ...string) []string {
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(out), module, "")), "\n")
 }
 
-func TestImportsPointOneWay(t *testing.T) {
-	layers := []string{"pkg/cli", "pkg/render", "pkg/fn/", "pkg/krm/host", "pkg/krm", "pkg/api"}
-	layerOf := func(path string) int {
-		return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(path, layer) })
+// layers has the folders below pkg/, from the top layer down, as docs/architecture.md maps them.
+// A package may import those of its own folder and of later rows. The folders of one row are apart.
+var layers = [][]string{
+	{"cli"},
+	{"internal/app"},
+	{"internal/report"},
+	{"render"},
+	{"fn/*", "krm/host"},
+	{"internal/engine"},
+	{"internal/output"},
+	{"internal/promotion"},
+	{"internal/source"},
+	{"internal/plugin", "internal/kptpkg"},
+	{"internal/secret"},
+	{"internal/remote"},
+	{"internal/model"},
+	{"krm"},
+	{"api"},
+	{"internal/base"},
+}
+
+// layerOf returns the row of a package, or -1, and the folder in that row that holds it.
+func layerOf(pkg string) (row int, folder string) {
+	for row, patterns := range layers {
+		for _, pattern := range patterns {
+			for folder := pkg; folder != "."; folder = path.Dir(folder) {
+				if matches, _ := path.Match("pkg/"+pattern, folder); matches {
+					return row, folder
+				}
+			}
+		}
 	}
-	for _, line := range list(t, "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./pkg/...") {
+	return -1, ""
+}
+
+func mayImport(from, to string) bool {
+	fromRow, fromFolder := layerOf(from)
+	toRow, toFolder := layerOf(to)
+	return fromFolder == toFolder || fromRow < toRow
+}
+
+func TestImportsPointDownTheLayers(t *testing.T) {
+	for _, line := range list(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./pkg/...") {
 		paths := strings.Fields(line)
-		for _, dependency := range paths[1:] {
-			if from, to := layerOf(paths[0]), layerOf(dependency); from >= 0 && to >= 0 && to <= from {
-				t.Errorf("%s depends on %s", paths[0], dependency)
+		if row, _ := layerOf(paths[0]); row < 0 {
+			t.Errorf("%s is in no layer; move it into one", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, "pkg/") && !mayImport(paths[0], imported) {
+				t.Errorf("%s imports %s, which is not in a layer below it", paths[0], imported)
 			}
 		}
 	}
 }
 
+func TestTheLayersForbidSomething(t *testing.T) {
+	for from, to := range map[string]string{
+		"pkg/internal/base/node":        "pkg/api",
+		"pkg/internal/source":           "pkg/internal/output/layout",
+		"pkg/internal/promotion/health": "pkg/internal/engine",
+		"pkg/internal/app/lockstore":    "pkg/cli",
+		"pkg/fn/emit":                   "pkg/fn/expand",
+		"pkg/krm":                       "pkg/krm/host",
+		"pkg/internal/plugin":           "pkg/internal/kptpkg/setters",
+		"pkg/internal/engine":           "pkg/internal/unlisted",
+	} {
+		if mayImport(from, to) {
+			t.Errorf("%s may import %s", from, to)
+		}
+	}
+}
+
+// The use cases are testable without cobra only as long as the flags stay in pkg/cli.
+func TestOnlyTheCommandKnowsCobra(t *testing.T) {
+	for _, line := range list(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./pkg/...") {
+		if paths := strings.Fields(line); paths[0] != "pkg/cli" && slices.Contains(paths, "github.com/spf13/cobra") {
+			t.Errorf("%s imports cobra", paths[0])
+		}
+	}
+}
+
 func TestOfflineFunctionsLinkNoClient(t *testing.T) {
-	offline := slices.DeleteFunc(list(t, "./functions/..."), func(path string) bool { return path == "functions/resolve" || path == "functions/sync" })
+	offline := slices.DeleteFunc(list(t, "./functions/..."), func(main string) bool { return main == "functions/resolve" || main == "functions/sync" })
 	for _, function := range offline {
 		for _, dependency := range list(t, "-deps", "./"+function) {
 			for _, client := range []string{"go-git/", "go-containerregistry", "client-go", "filippo.io/age"} {
