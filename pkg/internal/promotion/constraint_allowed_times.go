@@ -1,7 +1,6 @@
 package promotion
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,13 +13,14 @@ import (
 // allowedTimesConstraint lets versions in only at some hours and days, and only so many in each window.
 var allowedTimesConstraint = constraintType{
 	describe:          describeTimes,
-	hold:              func(g group, c *api.Constraint, _ api.Set) []Wait { return g.allowedTimes(c) },
+	hold:              holdOutsideAllowedTimes,
 	holdsEveryVersion: true,
 }
 
-func (e environment) allowedTimes(c *api.Constraint) []Wait {
+func holdOutsideAllowedTimes(g group, c *api.Constraint, _ api.Set) []Wait {
+	// The errors can be ignored, since parsing the config has checked the zone, days and hours.
 	var schedule window.Schedule
-	schedule.Zone, _ = window.Zone(c.TZ) // parsing has checked all of these
+	schedule.Zone, _ = window.Zone(c.TZ)
 	for _, given := range c.Windows {
 		w := window.Always
 		if given.Days != nil {
@@ -32,26 +32,28 @@ func (e environment) allowedTimes(c *api.Constraint) []Wait {
 		schedule.Windows = append(schedule.Windows, w)
 	}
 	hasRoom := func(start time.Time) bool {
-		since := slices.DeleteFunc(slices.Clone(e.state.Promotions), func(t time.Time) bool { return t.Before(start) })
-		return c.MaxDeploysPerWindow == nil || len(since) < *c.MaxDeploysPerWindow
+		inWindow := filter(g.state.Promotions, func(t time.Time) bool { return !t.Before(start) })
+		return c.MaxDeploysPerWindow == nil || len(inWindow) < *c.MaxDeploysPerWindow
 	}
-	switch start, open := schedule.Open(e.now); {
+	switch start, open := schedule.Open(g.now); {
 	case !open:
-		return waitf(c.Type, schedule.Next(e.now, hasRoom), "it is outside the allowed times (%s)", c.TZ)
+		return waitf(c.Type, schedule.Next(g.now, hasRoom), "it is outside the allowed times (%s)", c.TZ)
 	case !hasRoom(start):
-		return waitf(c.Type, schedule.Next(e.now, hasRoom), "this window has reached its maxDeploysPerWindow of %d", *c.MaxDeploysPerWindow)
+		return waitf(c.Type, schedule.Next(g.now, hasRoom), "this window has reached its maxDeploysPerWindow of %d", *c.MaxDeploysPerWindow)
 	}
 	return nil
 }
 
-// countPromotion keeps the times of as many promotions as maxDeploysPerWindow needs.
+// countPromotion records the time of a promotion. It keeps only as many times as maxDeploysPerWindow needs.
 func (e environment) countPromotion() {
 	needed := 0
 	for _, c := range e.Gates(api.AllowedTimes) {
-		needed = max(needed, *cmp.Or(c.MaxDeploysPerWindow, new(int)))
+		if c.MaxDeploysPerWindow != nil {
+			needed = max(needed, *c.MaxDeploysPerWindow)
+		}
 	}
-	all := append(slices.Clone(e.state.Promotions), e.now)
-	e.state.Promotions = all[max(0, len(all)-needed):]
+	times := append(slices.Clone(e.state.Promotions), e.now)
+	e.state.Promotions = times[max(0, len(times)-needed):]
 }
 
 func describeTimes(c *api.Constraint) string {

@@ -16,7 +16,7 @@ var minAgeConstraint = constraintType{
 func holdWhileYoung(g group, c *api.Constraint, reference string, v api.Version) []Wait {
 	oldEnough := g.release(reference, v).FirstSeen.Add(time.Duration(c.Duration))
 	if g.now.Before(oldEnough) {
-		return waitf(c.Type, oldEnough, "%swas first seen less than %s ago", g.subject(reference), c.Duration)
+		return waitf(c.Type, oldEnough, "%swas first seen less than %s ago", g.reasonPrefix(reference), c.Duration)
 	}
 	return nil
 }

@@ -13,32 +13,33 @@ var signedConstraint = constraintType{
 	describe: func(c *api.Constraint) string {
 		return strings.TrimSpace(fmt.Sprintf("%s signed by the key %.19s", strings.Join(c.Artifacts, " and "), c.Fingerprint))
 	},
-	hold:             holdEachChange(group.signed),
+	hold:             holdEachChange(holdUntilSigned),
 	precedesApproval: true,
 }
 
-// unsigned says which signature a version lacks for a constraint, and how to
-// mend that, or "". Only resolve looks for signatures, so this goes by its record.
-func (d *Round) unsigned(c *api.Constraint, reference string, v api.Version) string {
-	release := d.release(reference, v)
-	if !c.Covers(d.config.Artifact(reference)) || slices.Contains(release.SignedBy, c.Fingerprint) {
+// describeMissingSignature says which signature a version lacks for a constraint, and how to add it.
+// It returns "" if none is missing. It goes by the signatures that resolve has recorded in the lock.
+func (r *Round) describeMissingSignature(c *api.Constraint, reference string, v api.Version) string {
+	release := r.release(reference, v)
+	if !c.Covers(r.config.Artifact(reference)) || slices.Contains(release.SignedBy, c.Fingerprint) {
 		return ""
 	}
 	return fmt.Sprintf("has no known signature by the key %.19s; sign it, and run keelson update: cosign sign --key KEY %s@%s", c.Fingerprint, release.Address(), v.Digest)
 }
 
-func (g group) signed(c *api.Constraint, reference string, v api.Version) []Wait {
-	if lack := g.unsigned(c, reference, v); lack != "" {
-		return waitf(c.Type, never, "%s%s", g.subject(reference), lack)
+func holdUntilSigned(g group, c *api.Constraint, reference string, v api.Version) []Wait {
+	if problem := g.describeMissingSignature(c, reference, v); problem != "" {
+		return waitf(c.Type, indefinitely, "%s%s", g.reasonPrefix(reference), problem)
 	}
 	return nil
 }
 
-// warnOfUnsigned speaks of what a pin or a rollback has let in, or what was here before the key.
+// warnOfUnsigned warns of a current version that lacks a signature. A pin or a
+// rollback may have let it in, or it may have entered before the key was required.
 func (e environment) warnOfUnsigned(f *api.Findings, reference string, v api.Version) {
 	for _, c := range e.Gates(api.Signed) {
-		if lack := e.unsigned(c, reference, v); lack != "" {
-			f.Warnf(c.Origin, "%s runs %s %s, which %s", e.Name, reference, e.name(reference, v), lack)
+		if problem := e.describeMissingSignature(c, reference, v); problem != "" {
+			f.Warnf(c.Origin, "%s runs %s %s, which %s", e.Name, reference, e.versionName(reference, v), problem)
 		}
 	}
 }

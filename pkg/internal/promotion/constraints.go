@@ -3,7 +3,7 @@ package promotion
 import "github.com/keelson-fn/keelson/pkg/api"
 
 // constraintTypes says what each type of constraint does. Package api, which is public
-// and only parses, lists the same types with their fields; a test holds the two together.
+// and only parses, lists the same types with their fields; a test keeps the two lists in step.
 var constraintTypes = map[string]constraintType{
 	api.DependsOn:       dependsOnConstraint,
 	api.ManualJudgement: manualJudgementConstraint,
@@ -16,11 +16,11 @@ var constraintTypes = map[string]constraintType{
 
 // constraintType is all that promotion and the reports know of one type of constraint.
 type constraintType struct {
-	// describe words the rule for keelson status, whether or not it holds a version now.
+	// describe puts the constraint into words for keelson status, whether or not it holds a version back.
 	describe func(*api.Constraint) string
 	hold     holdFunc
 	// holdsEveryVersion is set if the answer of hold does not depend on the candidate,
-	// as for a freeze. It is then asked once for all candidates, with a nil set.
+	// as for a freeze. hold is then called once for all candidates, with a nil set.
 	holdsEveryVersion bool
 	// precedesApproval is set if nobody should be asked to approve a version that the constraint holds.
 	precedesApproval bool
@@ -39,7 +39,7 @@ type holdFunc func(g group, c *api.Constraint, set api.Set) []Wait
 func holdEachChange(hold func(g group, c *api.Constraint, reference string, v api.Version) []Wait) holdFunc {
 	return func(g group, c *api.Constraint, set api.Set) []Wait {
 		var waits []Wait
-		for _, reference := range g.changes(set) {
+		for _, reference := range g.changedMembers(set) {
 			waits = append(waits, hold(g, c, reference, set[reference])...)
 		}
 		return waits
@@ -50,7 +50,7 @@ func holdEachChange(hold func(g group, c *api.Constraint, reference string, v ap
 var unknownConstraint = constraintType{
 	describe: func(c *api.Constraint) string { return c.Type },
 	hold: func(_ group, c *api.Constraint, _ api.Set) []Wait {
-		return waitf(c.Type, never, "this keelson cannot judge such a constraint; upgrade keelson, or remove the constraint")
+		return waitf(c.Type, indefinitely, "this keelson cannot judge such a constraint; upgrade keelson, or remove the constraint")
 	},
 }
 
@@ -61,11 +61,11 @@ func typeOf(c *api.Constraint) constraintType {
 	return unknownConstraint
 }
 
-// Describe words a constraint's rule, as "must be healthy in dev for 1h".
+// Describe puts a constraint into words, such as "must be healthy in dev for 1h".
 func Describe(c *api.Constraint) string { return typeOf(c).describe(c) }
 
-// holdBy asks one constraint about a candidate, and marks the waits as that constraint's.
-func (g group) holdBy(c *api.Constraint, set api.Set) []Wait {
+// applyConstraint asks one constraint about a candidate, and marks the waits as that constraint's.
+func (g group) applyConstraint(c *api.Constraint, set api.Set) []Wait {
 	waits := typeOf(c).hold(g, c, set)
 	for i := range waits {
 		waits[i].constraint = c
@@ -73,7 +73,8 @@ func (g group) holdBy(c *api.Constraint, set api.Set) []Wait {
 	return waits
 }
 
-func unlessZero(prefix string, d api.Duration) string {
+// describeOptional returns the prefix and the duration, or "" if the duration is not set.
+func describeOptional(prefix string, d api.Duration) string {
 	if d == 0 {
 		return ""
 	}

@@ -15,9 +15,9 @@ type Wait struct {
 	// Approval is set if a person's approval would end the wait.
 	Approval *Approval `json:"-"`
 
-	// constraint is nil for a gate that is no constraint.
+	// constraint is nil if the gate is not a constraint.
 	constraint *api.Constraint
-	// starved is set when the version left upstream before its soak was over.
+	// starved is set if the version was replaced upstream before its soak was over.
 	starved bool
 }
 
@@ -26,7 +26,7 @@ func (w Wait) PrecedesApproval() bool {
 	return w.Gate == GateVeto || w.Gate == GateRollback || constraintTypes[w.Gate].precedesApproval
 }
 
-// Brief returns the wait without the command that its reason may end in.
+// Brief returns the wait without the approve command at the end of its reason, if it has one.
 func (w Wait) Brief() Wait {
 	if w.Approval != nil {
 		w.Reason = w.Approval.Cause
@@ -43,43 +43,43 @@ const (
 	GateTogether = "together"
 )
 
-// never is the time at which a gate opens that time alone does not open.
-var never time.Time
+// indefinitely is the Until of a wait that time alone does not end.
+var indefinitely time.Time
 
-// waitf returns one wait, as a list, since that is what a gate answers with.
+// waitf returns a list of one wait, which is the form in which a gate answers.
 func waitf(gate string, until time.Time, format string, args ...any) []Wait {
 	return []Wait{{Wait: event.Wait{Gate: gate, Reason: fmt.Sprintf(format, args...), Until: until}}}
 }
 
-// waitsOf returns what holds one candidate in particular.
-func (g group) waitsOf(set api.Set) []Wait {
+// candidateWaits returns the waits that apply to one candidate in particular.
+func (g group) candidateWaits(set api.Set) []Wait {
 	var waits []Wait
 	allSkipped := true
-	for _, reference := range g.changes(set) {
-		waits = append(waits, g.barred(reference, set[reference])...)
+	for _, reference := range g.changedMembers(set) {
+		waits = append(waits, g.holdIfBarred(reference, set[reference])...)
 		allSkipped = allSkipped && slices.Contains(g.track(reference).Skipped, set[reference])
 	}
 	if allSkipped {
-		waits = append(waits, waitf(GateRollback, never, "a rollback went back past it; release a newer version, or pin this one")...)
+		waits = append(waits, waitf(GateRollback, indefinitely, "a rollback went back past it; release a newer version, or pin this one")...)
 	}
 	for _, c := range g.Constraints {
 		if !typeOf(c).holdsEveryVersion {
-			waits = append(waits, g.holdBy(c, set)...)
+			waits = append(waits, g.applyConstraint(c, set)...)
 		}
 	}
 	return waits
 }
 
-// waitsOfAll returns what holds every candidate of the group alike.
-func (g group) waitsOfAll() []Wait {
+// sharedWaits returns the waits that apply to every candidate of the group alike.
+func (g group) sharedWaits() []Wait {
 	var waits []Wait
 	if _, complete := g.currentRuns(); complete && len(g.Jobs()) > 0 {
-		// A Job that is still to run would test the wrong version.
-		waits = g.awaitVerdict(GateChecks)
+		// If a version entered now, a Job that has yet to run would test the wrong version.
+		waits = g.holdUntilVerdict(GateChecks)
 	}
 	for _, c := range g.Constraints {
 		if typeOf(c).holdsEveryVersion {
-			waits = append(waits, g.holdBy(c, nil)...)
+			waits = append(waits, g.applyConstraint(c, nil)...)
 		}
 	}
 	return waits
@@ -87,35 +87,33 @@ func (g group) waitsOfAll() []Wait {
 
 func attribution(d *api.Decision) string { return event.Attribution(d.By, d.Reason) }
 
-// subject names a member at the start of a reason, where the group has several.
-func (g group) subject(reference string) string {
-	if g.isSet() {
+// reasonPrefix returns the start of a wait's reason, which names the member if the group has several.
+func (g group) reasonPrefix(reference string) string {
+	if g.hasSeveralMembers() {
 		return reference + " "
 	}
 	return ""
 }
 
-// barred returns the pin and the vetoes that keep a version out.
-func (g group) barred(reference string, v api.Version) []Wait {
+// holdIfBarred returns the waits for a pin, and for a veto or an earlier failure of the version.
+func (g group) holdIfBarred(reference string, v api.Version) []Wait {
 	var waits []Wait
 	if pin := g.track(reference).Pin; pin != nil {
-		waits = waitf(GatePin, never, "%s is pinned to %s%s", reference, g.name(reference, pin.Version), attribution(pin))
+		waits = waitf(GatePin, indefinitely, "%s is pinned to %s%s", reference, g.versionName(reference, pin.Version), attribution(pin))
 	}
-	if in, veto := g.vetoOf(reference, v); veto != nil {
-		return append(waits, waitf(GateVeto, never, "%swas vetoed in %s%s", g.subject(reference), in, attribution(veto))...)
+	if vetoedIn, veto := g.findVeto(reference, v); veto != nil {
+		return append(waits, waitf(GateVeto, indefinitely, "%swas vetoed in %s%s", g.reasonPrefix(reference), vetoedIn, attribution(veto))...)
 	}
-	if run := g.track(reference).Run(v); run != nil && run.Result == api.Failed && !run.Bystander {
-		return append(waits, waitf(GateRollback, never, "%sfailed here before; release a newer version, or pin this one", g.subject(reference))...)
+	if run := g.track(reference).Run(v); run != nil && failedByOwnFault(run.Health) {
+		return append(waits, waitf(GateRollback, indefinitely, "%sfailed here before; release a newer version, or pin this one", g.reasonPrefix(reference))...)
 	}
 	return waits
 }
 
-func (c candidate) heldBy(gates ...string) bool {
-	return slices.ContainsFunc(c.waits, func(w Wait) bool { return slices.Contains(gates, w.Gate) })
-}
-
-func (e environment) awaitVerdict(gate string) []Wait {
-	if until := e.state.Rollout.Since.Add(time.Duration(e.Timeout)); e.state.Rollout.Result == "" && e.now.Before(until) {
+// holdUntilVerdict returns a wait while the rollout has no verdict, for at most the environment's timeout.
+func (e environment) holdUntilVerdict(gate string) []Wait {
+	until := e.state.Rollout.Since.Add(time.Duration(e.Timeout))
+	if e.state.Rollout.Result == "" && e.now.Before(until) {
 		return waitf(gate, until, "what %s runs now has no verdict yet", e.Name)
 	}
 	return nil

@@ -9,105 +9,113 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
-// Sighting is what one account shows of an environment's current versions.
-type Sighting struct {
-	// Result is "" while there is none to be had.
+// AccountStatus is what one account's cluster shows of an environment's current versions.
+type AccountStatus struct {
+	// Result is "" while Flux is still at work, or is Behind.
 	Result api.Result
 	Reason string
-	// Cause is the start of a blocked Reason, without the times and counts that are
-	// no news. It is "" if the Reason is too vague to replace an earlier one.
+	// Cause is the start of the Reason for a block, without the times and counts that change
+	// at every look. It is "" if the Reason is too vague to replace an earlier one.
 	Cause string
 	// Behind is set, with a Reason, if Flux has not been given these versions.
-	// Otherwise an empty Result means that it is at work, and the last one stands.
+	// If it is not set and Result is "", the account's last result stands.
 	Behind bool
 	// Deployed is set if the workloads are healthy, whatever the Jobs say.
 	Deployed bool
 }
 
-// Observe takes in a sighting of each of an environment's accounts, and returns
-// an event for each verdict that has changed. Nothing else changes the lock.
-func (d *Round) Observe(name string, sightings map[string]Sighting) []event.Event {
-	if d.config.Environment(name).PreviewOf != nil {
-		return observePreview(event.Scope{Config: d.config.Name, Environment: name}, d.lock.Previews[name], sightings)
+// Observe records the status of each of an environment's accounts, and returns an event
+// for each result that has changed. A status that tells nothing new leaves the lock as it is.
+func (r *Round) Observe(name string, statuses map[string]AccountStatus) []event.Event {
+	if r.config.Environment(name).PreviewOf != nil {
+		return observePreview(event.Scope{Config: r.config.Name, Environment: name}, r.lock.Previews[name], statuses)
 	}
-	e := d.environment(name)
+	e := r.environmentNamed(name)
 	rollout := &e.state.Rollout
-	accounts := map[string]api.Observation{}
+	observations := map[string]api.Observation{}
 	var events []event.Event
-	for _, account := range slices.Sorted(maps.Keys(sightings)) {
-		was := rollout.Accounts[account]
-		is := e.observation(account, was, sightings[account])
-		newCause := is.Result == api.Blocked && !strings.HasPrefix(was.Reason, sightings[account].Cause)
-		if is.Result == was.Result && !newCause {
-			is = was
-		} else if is.Result != "" {
-			events = append(events, event.Observed{Scope: e.scope(), Account: account, Result: is.Result, Reason: is.Reason})
+	for _, account := range slices.Sorted(maps.Keys(statuses)) {
+		last := rollout.Accounts[account]
+		next := e.nextObservation(account, last, statuses[account])
+		hasNewCause := next.Result == api.Blocked && !strings.HasPrefix(last.Reason, statuses[account].Cause)
+		if next.Result == last.Result && !hasNewCause {
+			next = last
+		} else if next.Result != "" {
+			events = append(events, event.Observed{Scope: e.eventScope(), Account: account, Result: next.Result, Reason: next.Reason})
 		}
-		if is.Result != "" {
-			accounts[account] = is
+		if next.Result != "" {
+			observations[account] = next
 		}
-		if is.Result == api.Healthy && !slices.Contains(e.state.SeenHealthy, account) {
+		if next.Result == api.Healthy && !slices.Contains(e.state.SeenHealthy, account) {
 			e.state.SeenHealthy = append(slices.Clone(e.state.SeenHealthy), account)
 		}
 	}
-	if !slices.ContainsFunc(e.WorkloadAccounts(), func(account string) bool {
-		return !sightings[account].Deployed && accounts[account].Result != api.Healthy
-	}) {
+	isNotDeployed := func(account string) bool {
+		return !statuses[account].Deployed && observations[account].Result != api.Healthy
+	}
+	if !slices.ContainsFunc(e.WorkloadAccounts(), isNotDeployed) {
 		e.markDeployed()
 	}
-	// What a person has recorded stands until the clusters say something new.
-	if !maps.Equal(accounts, rollout.Accounts) {
-		rollout.Accounts = accounts
-		e.combine(len(sightings))
+	// A verdict that a person has recorded stands until the clusters say something new.
+	if !maps.Equal(observations, rollout.Accounts) {
+		rollout.Accounts = observations
+		e.combineObservations(len(statuses))
 	}
 	return events
 }
 
-func (e environment) observation(account string, was api.Observation, s Sighting) api.Observation {
-	isNew := len(e.state.SeenHealthy) > 0 && !slices.Contains(e.state.SeenHealthy, account)
-	proven := !slices.ContainsFunc(e.running(), func(h *api.Health) bool { return h.Result != api.Healthy })
+// nextObservation returns what the lock should say of an account, given what it said last.
+func (e environment) nextObservation(account string, last api.Observation, status AccountStatus) api.Observation {
+	isNewAccount := len(e.state.SeenHealthy) > 0 && !slices.Contains(e.state.SeenHealthy, account)
+	versionsAreHealthy := !slices.ContainsFunc(e.currentHealth(), func(h *api.Health) bool { return h.Result != api.Healthy })
+	// An account that falls behind versions that were already healthy is blocked, not merely slow.
+	hadArrived := last.Result == api.Healthy || last.Result == api.Blocked && e.state.Rollout.Result == api.Healthy
 	switch {
-	case s.Result == api.Failed && isNew && proven:
-		return api.Observation{Result: api.Blocked, Reason: "the account is new, so this is not held against the version: " + s.Reason}
-	case s.Result != "":
-		return api.Observation{Result: s.Result, Reason: s.Reason}
-	case s.Behind && (was.Result == api.Healthy || was.Result == api.Blocked && e.state.Rollout.Result == api.Healthy):
-		return api.Observation{Result: api.Blocked, Reason: s.Reason}
-	case s.Behind && was.Result == api.Blocked:
+	case status.Result == api.Failed && isNewAccount && versionsAreHealthy:
+		return api.Observation{Result: api.Blocked, Reason: "the account is new, so this is not held against the version: " + status.Reason}
+	case status.Result != "":
+		return api.Observation{Result: status.Result, Reason: status.Reason}
+	case status.Behind && hadArrived:
+		return api.Observation{Result: api.Blocked, Reason: status.Reason}
+	case status.Behind && last.Result == api.Blocked:
 		return api.Observation{}
 	}
-	return was
+	return last
 }
 
-// combine turns the accounts' verdicts into the environment's.
-func (e environment) combine(total int) {
-	healthy, blocked := 0, false
+// combineObservations turns the accounts' results into the environment's verdict:
+// failed if any account has failed, and healthy if all are healthy.
+func (e environment) combineObservations(accountCount int) {
+	healthyCount := 0
+	anyBlocked := false
 	for _, account := range slices.Sorted(maps.Keys(e.state.Rollout.Accounts)) {
-		switch seen := e.state.Rollout.Accounts[account]; seen.Result {
+		switch observation := e.state.Rollout.Accounts[account]; observation.Result {
 		case api.Failed:
-			e.judge(api.Failed, "", account+": "+seen.Reason)
+			e.setVerdict(api.Failed, "", account+": "+observation.Reason)
 			return
 		case api.Healthy:
-			healthy++
+			healthyCount++
 		default:
-			blocked = true
+			anyBlocked = true
 		}
 	}
 	switch {
-	case healthy == total:
-		e.judge(api.Healthy, "", "")
-	case blocked:
-		for _, h := range e.running() {
-			pause(h, e.now)
+	case healthyCount == accountCount:
+		e.setVerdict(api.Healthy, "", "")
+	case anyBlocked:
+		for _, h := range e.currentHealth() {
+			pauseSoak(h, e.now)
 		}
 	}
 }
 
-// markDeployed releases the Jobs that run in another account than the workloads.
+// markDeployed records that the workloads are up, if a Job in another account waits
+// for that. Flux cannot make a Job wait for another cluster, so the lock does.
 func (e environment) markDeployed() {
-	workloads := e.WorkloadAccounts()
+	workloadAccounts := e.WorkloadAccounts()
+	hasNoWorkload := func(account string) bool { return !slices.Contains(workloadAccounts, account) }
 	for _, job := range e.VerifyWith {
-		if len(workloads) > 0 && slices.ContainsFunc(job.Accounts, func(account string) bool { return !slices.Contains(workloads, account) }) {
+		if len(workloadAccounts) > 0 && slices.ContainsFunc(job.Accounts, hasNoWorkload) {
 			e.state.Rollout.Deployed = true
 		}
 	}

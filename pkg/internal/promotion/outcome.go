@@ -8,13 +8,13 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
-// Outcome is a decision.
+// Outcome is the result of a round: the new lock, what moved, and what waits.
 type Outcome struct {
 	Lock  *api.DeliveryLock
 	Moves []event.Move
 	// Waiting has every known version that is better than an environment's, best first.
 	Waiting []Waiting
-	// Findings are warnings about what will not mend itself.
+	// Findings are warnings about problems that will not go away by themselves.
 	Findings api.Findings
 }
 
@@ -23,7 +23,7 @@ type Waiting struct {
 	Environment, Reference string
 	Version                api.Version
 	Waits                  []Wait
-	// Set has the versions that it would move with, itself included. It may be nil.
+	// Set has the versions that would move together, this one included. It is nil if no candidate has the version.
 	Set api.Set
 }
 
@@ -49,12 +49,13 @@ func (o *Outcome) Events() []event.Event {
 	return events
 }
 
-func (g group) explain(o *Outcome, candidates []candidate) {
+// addToOutcome adds the group's moves, waiting versions and warnings to the outcome.
+func (g group) addToOutcome(o *Outcome, candidates []candidate) {
 	for _, reference := range g.members {
 		if run := g.track(reference).Current; run != nil {
-			move := event.Move{Scope: g.scope(), Reference: reference, To: run.Version, Via: run.Via}
-			if was := g.before.Track(g.Name, reference).Current; was != nil {
-				move.From = was.Version
+			move := event.Move{Scope: g.eventScope(), Reference: reference, To: run.Version, Via: run.Via}
+			if old := g.oldLock.Track(g.Name, reference).Current; old != nil {
+				move.From = old.Version
 			}
 			if move.From != move.To {
 				o.Moves = append(o.Moves, move)
@@ -63,19 +64,20 @@ func (g group) explain(o *Outcome, candidates []candidate) {
 			g.warnOfCurrent(&o.Findings, reference, run)
 			g.warnOfUnsigned(&o.Findings, reference, run.Version)
 		}
-		o.Waiting = append(o.Waiting, g.waiting(reference, candidates)...)
+		o.Waiting = append(o.Waiting, g.waitingVersions(reference, candidates)...)
 	}
 	g.warnOfStarvation(&o.Findings, candidates)
 }
 
-func (g group) waiting(reference string, candidates []candidate) []Waiting {
+// waitingVersions returns the versions of a member that are better than the current one, each with its waits.
+func (g group) waitingVersions(reference string, candidates []candidate) []Waiting {
 	var list []Waiting
 	current := g.track(reference).Current
-	for _, v := range g.live(reference) {
+	for _, v := range g.eligibleVersions(reference) {
 		if current != nil && g.compare(reference, v, current.Version) <= 0 {
 			break
 		}
-		// Of the sets that have the version, the one that is closest to passing tells most.
+		// Several candidates may have the version. Report the one that is closest to passing.
 		var waits []Wait
 		var set api.Set
 		for _, c := range candidates {
@@ -84,44 +86,47 @@ func (g group) waiting(reference string, candidates []candidate) []Waiting {
 			}
 		}
 		if waits == nil {
-			waits = waitf(GateTogether, never, "it is in no set of %s that could follow the current one", strings.Join(g.members, " and "))
+			waits = waitf(GateTogether, indefinitely, "it is in no set of %s that could follow the current one", strings.Join(g.members, " and "))
 		}
 		list = append(list, Waiting{g.Name, reference, v, waits, set})
 	}
 	return list
 }
 
+// warnOfCurrent warns of a current version that should not be running, but that nothing replaces.
 func (e environment) warnOfCurrent(f *api.Findings, reference string, run *api.Run) {
-	t, release := e.track(reference), e.release(reference, run.Version)
-	runs := fmt.Sprintf("%s runs %s %s", e.Name, reference, e.name(reference, run.Version))
+	track, release := e.track(reference), e.release(reference, run.Version)
+	subject := fmt.Sprintf("%s runs %s %s", e.Name, reference, e.versionName(reference, run.Version))
 	switch {
-	case t.Veto(run.Version) != nil:
-		f.Warnf(e.Origin, "%s, which is vetoed, and has nothing to return to; pin a version, or release a newer one", runs)
+	case track.Veto(run.Version) != nil:
+		f.Warnf(e.Origin, "%s, which is vetoed, and has nothing to return to; pin a version, or release a newer one", subject)
 	case release.Deleted:
-		f.Warnf(e.Origin, "%s, whose tag has been deleted from %s; it stays until a better version passes", runs, release.Repository)
-	case run.Via == "" && t.Pin == nil && !e.orders[reference].Matches(release):
-		f.Warnf(e.Origin, "%s, which the artifact no longer selects; it stays until a better version passes, or you pin another", runs)
+		f.Warnf(e.Origin, "%s, whose tag has been deleted from %s; it stays until a better version passes", subject, release.Repository)
+	case run.Via == "" && track.Pin == nil && !e.orders[reference].Matches(release):
+		f.Warnf(e.Origin, "%s, which the artifact no longer selects; it stays until a better version passes, or you pin another", subject)
 	}
-	if e.OnFailure == api.OnFailureRollback && run.Result == api.Failed && e.state.Rollout.Result == api.Failed && !wasHealthy(run.Health) {
-		f.Warnf(e.Origin, "%s, which failed and is not rolled back, as %s; pin a version, or release a fix", runs, e.whyNoRollback(reference))
+	failedAsNew := run.Result == api.Failed && e.state.Rollout.Result == api.Failed && !wasHealthy(run.Health)
+	if e.OnFailure == api.OnFailureRollback && failedAsNew {
+		f.Warnf(e.Origin, "%s, which failed and is not rolled back, as %s; pin a version, or release a fix", subject, e.whyNoRollback(reference))
 	}
 }
 
 func (e environment) whyNoRollback(reference string) string {
-	switch t := e.track(reference); {
-	case t.Pin != nil:
+	switch track := e.track(reference); {
+	case track.Pin != nil:
 		return "it is pinned"
-	case t.Current.Via == api.ViaVeto:
+	case track.Current.Via == api.ViaVeto:
 		return "it is itself the result of a rollback"
-	case e.returnTo(reference) == nil:
+	case e.runToReturnTo(reference) == nil:
 		return "no earlier version is fit to return to"
 	}
 	return "it is not what changed"
 }
 
-// warnOfLowerTag points out a new repository whose tags are behind, as a lagging mirror's would be.
+// warnOfLowerTag warns if a change of repository has led to a lower tag, as it would with a mirror that lags behind.
 func (e environment) warnOfLowerTag(f *api.Findings, m event.Move) {
-	order, from, to := e.orders[m.Reference].Tags, e.release(m.Reference, m.From), e.release(m.Reference, m.To)
+	order := e.orders[m.Reference].Tags
+	from, to := e.release(m.Reference, m.From), e.release(m.Reference, m.To)
 	if m.Via == "" && order != nil && from != nil && from.Repository != to.Repository && order.Compare(m.To.Tag, m.From.Tag) < 0 {
 		f.Warnf(e.Origin, "%s goes from %s %s of %s to %s, the best of its new repository; if that only lags behind, run keelson rollback",
 			e.Name, m.Reference, m.From.Tag, from.Repository, m.To.Tag)

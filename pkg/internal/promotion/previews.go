@@ -9,24 +9,28 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
-// Previews have no gates: resolve moves them, and a decision only dates them and
-// notes their health.
+// Previews have no gates. The resolve function moves them, and a round only records
+// when they began and how healthy they are.
 
-func (d *Round) datePreviews() {
-	for _, p := range d.lock.Previews {
+func (r *Round) dateNewPreviews() {
+	for _, p := range r.lock.Previews {
 		if p.Since.IsZero() {
-			p.Since = d.now
+			p.Since = r.now
 		}
 	}
 }
 
-// observePreview is Observe for a preview. While Flux is at work, the last verdict stands.
-func observePreview(scope event.Scope, p *api.Preview, sightings map[string]Sighting) []event.Event {
-	result, reason, cause := api.Healthy, "", ""
-	for _, account := range slices.Sorted(maps.Keys(sightings)) {
-		switch s := sightings[account]; {
+// observePreview is Observe for a preview. The first account that has failed decides. Otherwise the
+// last result stands while Flux is at work in some account, and after that the first blocked account decides.
+func observePreview(scope event.Scope, p *api.Preview, statuses map[string]AccountStatus) []event.Event {
+	result := api.Healthy
+	var reason, cause string
+	for _, account := range slices.Sorted(maps.Keys(statuses)) {
+		switch s := statuses[account]; {
 		case s.Result == api.Failed && result != api.Failed, s.Result == api.Blocked && result == api.Healthy:
-			result, reason, cause = s.Result, account+": "+s.Reason, s.Cause
+			result = s.Result
+			reason = account + ": " + s.Reason
+			cause = s.Cause
 		case s.Result == "" && result != api.Failed:
 			result = ""
 		}

@@ -18,7 +18,7 @@ func TestABlockedPreviewNamesItsLatestCause(t *testing.T) {
 		{"", "it waits for its source", "eu: unreachable: after 61s", 0},
 		{"suspended", "suspended", "eu: suspended", 1},
 	} {
-		lines := observePreview(event.Scope{Environment: "pr"}, p, map[string]Sighting{"eu": {Result: api.Blocked, Cause: step.cause, Reason: step.reason}})
+		lines := observePreview(event.Scope{Environment: "pr"}, p, map[string]AccountStatus{"eu": {Result: api.Blocked, Cause: step.cause, Reason: step.reason}})
 		if p.Reason != step.want || len(lines) != step.lines {
 			t.Fatalf("after %q the reason is %q, and it says %q", step.reason, p.Reason, lines)
 		}

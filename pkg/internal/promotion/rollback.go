@@ -6,112 +6,139 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 )
 
-// vetoFailure is onFailure: rollback.
-func (e environment) vetoFailure() {
+// vetoFailedVersions implements "onFailure: rollback". After a failed verdict it
+// vetoes the versions that are to blame; leaveVetoed then moves away from them.
+func (e environment) vetoFailedVersions() {
 	rollout := e.state.Rollout
 	if e.OnFailure != api.OnFailureRollback || rollout.Result != api.Failed {
 		return
 	}
-	// Where nothing has had a good verdict yet, only the last change can be blamed.
 	everHealthy := slices.ContainsFunc(e.Required, func(a *api.Artifact) bool {
-		return slices.ContainsFunc(e.track(a.Reference).Runs(), func(r *api.Run) bool { return wasHealthy(r.Health) })
+		return slices.ContainsFunc(e.track(a.Reference).Runs(), func(run *api.Run) bool { return wasHealthy(run.Health) })
 	})
 	for _, a := range e.Required {
-		t := e.track(a.Reference)
-		// What a rollback led to is not new, or one outage would veto the whole history.
-		isNew := t.Current != nil && !wasHealthy(t.Current.Health) && t.Current.Via != api.ViaVeto &&
-			(everHealthy || slices.Contains(rollout.Changed, a.Reference)) &&
-			!slices.ContainsFunc(t.History, func(r *api.Run) bool { return r.Version.Digest == t.Current.Version.Digest && wasHealthy(r.Health) })
-		if isNew && t.Pin == nil && t.Veto(t.Current.Version) == nil && e.returnTo(a.Reference) != nil {
-			reason := "it failed"
-			if rollout.Reason != "" {
-				reason += ": " + rollout.Reason
-			}
-			t.Vetoes = append(t.Vetoes, &api.Decision{Version: t.Current.Version, By: "keelson", At: e.now, Reason: reason, Automatic: true, Announced: rollout.Announced})
+		track := e.track(a.Reference)
+		// If nothing has ever been healthy here, only the artifacts that moved last can be blamed.
+		isToBlame := isUntried(track) && (everHealthy || slices.Contains(rollout.Changed, a.Reference))
+		if !isToBlame || track.Pin != nil || track.Veto(track.Current.Version) != nil || e.runToReturnTo(a.Reference) == nil {
+			continue
 		}
+		reason := "it failed"
+		if rollout.Reason != "" {
+			reason += ": " + rollout.Reason
+		}
+		track.Vetoes = append(track.Vetoes, &api.Decision{
+			Version: track.Current.Version, By: "keelson", At: e.now, Reason: reason, Automatic: true, Announced: rollout.Announced,
+		})
 	}
 }
 
-// canReturnTo reports whether a run's version is fit for a rollback.
-func (e environment) canReturnTo(reference string, run *api.Run) bool {
-	_, veto := e.vetoOf(reference, run.Version)
-	return (run.Result != api.Failed || run.Bystander) && !e.release(reference, run.Version).Deleted && veto == nil
+// isUntried reports whether the current digest has never been healthy here, under any tag.
+// A version that a rollback led to does not count, or one outage would veto the whole history.
+func isUntried(track *api.Track) bool {
+	if track.Current == nil || track.Current.Via == api.ViaVeto {
+		return false
+	}
+	return !slices.ContainsFunc(track.Runs(), func(run *api.Run) bool {
+		return run.Version.Digest == track.Current.Version.Digest && wasHealthy(run.Health)
+	})
 }
 
-// vetoOf returns the veto that keeps a version out, from here or from upstream, or nil.
-func (e environment) vetoOf(reference string, v api.Version) (in string, veto *api.Decision) {
+// canReturnTo reports whether a rollback may lead to a run's version.
+func (e environment) canReturnTo(reference string, run *api.Run) bool {
+	_, veto := e.findVeto(reference, run.Version)
+	return !failedByOwnFault(run.Health) && !e.release(reference, run.Version).Deleted && veto == nil
+}
+
+// findVeto returns the veto that keeps a version out, and the environment that has
+// the veto: this one, or else the nearest upstream. The veto is nil if there is none.
+func (e environment) findVeto(reference string, v api.Version) (vetoedIn string, veto *api.Decision) {
 	for _, from := range slices.Backward(append(e.upstreams(), e)) {
-		if veto := from.lock.Track(from.Name, reference).Veto(v); veto != nil {
+		if veto := e.lock.Track(from.Name, reference).Veto(v); veto != nil {
 			return from.Name, veto
 		}
 	}
 	return "", nil
 }
 
-// returnTo returns the run that a veto of the current version leads back to, or
-// nil. A higher version is the last resort: someone pinned their way down from it.
-func (e environment) returnTo(reference string) *api.Run {
-	t := e.track(reference)
+// runToReturnTo returns the run that a veto of the current version leads back to, or nil.
+// A higher version is the last resort, because someone chose to leave it for a lower one.
+func (e environment) runToReturnTo(reference string) *api.Run {
+	track := e.track(reference)
 	var higher *api.Run
-	for _, run := range t.History {
-		switch {
-		case !e.canReturnTo(reference, run) || run.Version.Digest == t.Current.Version.Digest:
-		case e.compare(reference, run.Version, t.Current.Version) < 0:
+	for _, run := range track.History {
+		if !e.canReturnTo(reference, run) || run.Version.Digest == track.Current.Version.Digest {
+			continue
+		}
+		if e.compare(reference, run.Version, track.Current.Version) < 0 {
 			return run
-		case higher == nil:
+		}
+		if higher == nil {
 			higher = run
 		}
 	}
 	return higher
 }
 
-// earlierSet returns the latest set that ran here and is fit to return to, or nil.
-func (g group) earlierSet() api.Set {
+// setToReturnTo returns the latest earlier set that a rollback may lead to, or nil.
+func (g group) setToReturnTo() api.Set {
 	for _, run := range g.state.Sets {
-		set := g.part(run.Versions)
-		if set == nil || run.Result == api.Failed && !run.Bystander {
+		set := g.narrowToMembers(run.Versions)
+		if set == nil || failedByOwnFault(run.Health) {
 			continue
 		}
-		changes := g.changes(set)
-		unfit := slices.ContainsFunc(g.members, func(reference string) bool {
-			t := g.track(reference)
-			_, veto := g.vetoOf(reference, set[reference])
-			return t.Veto(set[reference]) != nil ||
-				slices.Contains(changes, reference) && (t.Pin != nil || veto != nil || g.release(reference, set[reference]).Deleted)
-		})
-		if len(changes) > 0 && !unfit {
+		changed := g.changedMembers(set)
+		isBarred := func(reference string) bool {
+			track, v := g.track(reference), set[reference]
+			if !slices.Contains(changed, reference) {
+				return track.Veto(v) != nil // only a veto in this environment removes a version that runs here
+			}
+			_, veto := g.findVeto(reference, v)
+			return track.Pin != nil || veto != nil || g.release(reference, v).Deleted
+		}
+		if len(changed) > 0 && !slices.ContainsFunc(g.members, isBarred) {
 			return set
 		}
 	}
 	return nil
 }
 
-// leaveVetoed returns from any vetoed version that is current, and names the
-// members that moved. A set returns as a whole where it can.
-func (g group) leaveVetoed() (changed []string) {
-	target := g.current()
-	for reference, v := range g.current() {
-		if t := g.track(reference); t.Veto(v) != nil && t.Pin == nil {
-			if run := g.returnTo(reference); run != nil {
-				target[reference] = run.Version
+// leaveVetoed rolls back every current version that is vetoed, and returns the
+// members that moved. Several members return to an earlier set as a whole if they can.
+func (g group) leaveVetoed() (moved []string) {
+	destination := g.currentSet()
+	for reference, v := range g.currentSet() {
+		if track := g.track(reference); track.Veto(v) != nil && track.Pin == nil {
+			if run := g.runToReturnTo(reference); run != nil {
+				destination[reference] = run.Version
 			}
 		}
 	}
-	if len(g.changes(target)) > 0 && g.isSet() {
-		if set := g.earlierSet(); set != nil {
-			target = set
+	if len(g.changedMembers(destination)) > 0 && g.hasSeveralMembers() {
+		if set := g.setToReturnTo(); set != nil {
+			destination = set
 		}
 	}
-	changed = g.changes(target)
-	for _, reference := range changed {
-		t := g.track(reference)
-		for _, v := range g.live(reference) {
-			between := g.compare(reference, v, target[reference]) > 0 && g.compare(reference, v, t.Current.Version) <= 0
-			if between && t.Veto(v) == nil && !slices.Contains(t.Skipped, v) {
-				t.Skipped = append(t.Skipped, v)
-			}
-		}
-		g.move(reference, target[reference], api.ViaVeto)
+	moved = g.changedMembers(destination)
+	for _, reference := range moved {
+		g.skipDownTo(reference, destination[reference])
+		g.move(reference, destination[reference], api.ViaVeto)
 	}
-	return changed
+	return moved
+}
+
+// skipDownTo marks the versions that a rollback to destination goes past. They are
+// better than the destination, so they would otherwise enter right after the rollback.
+func (e environment) skipDownTo(reference string, destination api.Version) {
+	track := e.track(reference)
+	for _, v := range e.eligibleVersions(reference) {
+		between := e.compare(reference, v, destination) > 0 && e.compare(reference, v, track.Current.Version) <= 0
+		if between && track.Veto(v) == nil && !slices.Contains(track.Skipped, v) {
+			track.Skipped = append(track.Skipped, v)
+		}
+	}
+}
+
+func unskip(track *api.Track, v api.Version) {
+	track.Skipped = slices.DeleteFunc(track.Skipped, func(skipped api.Version) bool { return skipped == v })
 }

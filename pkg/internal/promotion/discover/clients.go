@@ -18,7 +18,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/remote/oci/cosign"
 )
 
-// clients are the artifact.Remotes of one run.
+// clients implements artifact.Remotes with the network clients of one run.
 type clients struct {
 	registry *oci.Client
 	git      *gitremote.Client
@@ -50,12 +50,12 @@ func (c *clients) GitRefs(ctx context.Context, url string) (branches, tags map[s
 
 func (c *clients) ChartVersions(ctx context.Context, at chart.Location) ([]string, artifact.DigestFinder, error) {
 	if at.OCI() {
-		return c.listRegistry(ctx, at)
+		return c.chartVersionsInRegistry(ctx, at)
 	}
-	return c.listIndex(ctx, at)
+	return c.chartVersionsInIndex(ctx, at)
 }
 
-func (c *clients) listRegistry(ctx context.Context, at chart.Location) ([]string, artifact.DigestFinder, error) {
+func (c *clients) chartVersionsInRegistry(ctx context.Context, at chart.Location) ([]string, artifact.DigestFinder, error) {
 	versions, err := c.registry.Tags(ctx, at.Image())
 	if err != nil && strings.HasSuffix(at.Repository, "/"+at.Name) {
 		err = errors.Join(err, fmt.Errorf("the chart's name is added to repository, so that may need to lose its /%s", at.Name))
@@ -63,10 +63,11 @@ func (c *clients) listRegistry(ctx context.Context, at chart.Location) ([]string
 	for i, tag := range versions {
 		versions[i] = chart.Version(tag)
 	}
-	return versions, func(version string) (string, error) { return c.registry.Digest(ctx, at.Image(), chart.Tag(version)) }, err
+	findDigest := func(version string) (string, error) { return c.registry.Digest(ctx, at.Image(), chart.Tag(version)) }
+	return versions, findDigest, err
 }
 
-func (c *clients) listIndex(ctx context.Context, at chart.Location) ([]string, artifact.DigestFinder, error) {
+func (c *clients) chartVersionsInIndex(ctx context.Context, at chart.Location) ([]string, artifact.DigestFinder, error) {
 	index, err := c.charts.Index(ctx, at.Repository)
 	if err != nil {
 		return nil, nil, err
@@ -78,11 +79,12 @@ func (c *clients) listIndex(ctx context.Context, at chart.Location) ([]string, a
 	if len(entries) == 0 && !slices.Contains(index.Names(), at.Name) {
 		return nil, nil, &artifact.NoVersionError{Reason: fmt.Sprintf("%s has no chart %q; %s", at.Repository, at.Name, names.Suggest(at.Name, index.Names()))}
 	}
-	return slices.Collect(maps.Keys(entries)), func(version string) (string, error) {
+	findDigest := func(version string) (string, error) {
 		entry := entries[version]
-		if moved, _ := chart.Parse(entry.URLs[0]); moved.OCI() {
-			return "", &artifact.NoVersionError{Reason: fmt.Sprintf("%s keeps version %s in a registry, where Flux does not follow an index; set repository to %s", at, version, moved.Repository)}
+		if download, _ := chart.Parse(entry.URLs[0]); download.OCI() {
+			return "", &artifact.NoVersionError{Reason: fmt.Sprintf("%s keeps version %s in a registry, where Flux does not follow an index; set repository to %s", at, version, download.Repository)}
 		}
 		return c.charts.Digest(ctx, at.Repository, entry)
-	}, nil
+	}
+	return slices.Collect(maps.Keys(entries)), findDigest, nil
 }

@@ -1,5 +1,5 @@
-// Package discover asks registries and git remotes which versions an artifact
-// has, and records them in its lock.
+// Package discover asks registries, git hosts and chart repositories which versions
+// an artifact has and which keys have signed them, and records the answers in the lock.
 package discover
 
 import (
@@ -28,10 +28,10 @@ func (f *Finder) connect(platform *api.Platform) *clients {
 // Listing is what a repository says about an artifact.
 type Listing struct {
 	repository string
-	// Best is nil where Missing says why there is none.
+	// Best is the version that was found. If it is nil, Missing says why.
 	Best    *api.Release
 	Missing *artifact.NoVersionError
-	// exists and holds are those of the repository's artifact.Answer.
+	// exists and holds are Exists and Holds of the repository's artifact.Answer. Either may be nil.
 	exists func(*api.Release) (exists, known bool)
 	holds  func(*api.Release) bool
 }
@@ -60,7 +60,8 @@ func (f *Finder) find(ctx context.Context, platform *api.Platform, a *api.Artifa
 	if err != nil {
 		return &Listing{Missing: &artifact.NoVersionError{Reason: err.Error()}}, nil //nolint:nilerr // a fault of the config, not a failure outside
 	}
-	answer, err := artifact.TypeOf(a).Find(ctx, f.connect(platform), artifact.Query{Artifact: a, Repository: repository, Name: name, Branch: branch})
+	query := artifact.Query{Artifact: a, Repository: repository, Name: name, Branch: branch}
+	answer, err := artifact.TypeOf(a).Find(ctx, f.connect(platform), query)
 	listing := &Listing{repository: repository, exists: answer.Exists, holds: answer.Holds}
 	if errors.As(err, &listing.Missing) {
 		return listing, nil
@@ -68,7 +69,7 @@ func (f *Finder) find(ctx context.Context, platform *api.Platform, a *api.Artifa
 	if err != nil {
 		return nil, err
 	}
-	// A lock that cannot be read again must never be written.
+	// Refuse a version that would not parse, or the lock could not be read again.
 	if err := new(api.Version).UnmarshalText([]byte(answer.Version.String())); err != nil {
 		return nil, fmt.Errorf("%s gave an answer that cannot be used: %w", repository, err)
 	}

@@ -6,14 +6,15 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 )
 
-// Snapshot returns the listing of the artifact that promoteConfig adds.
+// Snapshot returns the listing of the artifact that promoteConfig adds, whose versions are snapshots of the config.
 func Snapshot(config *api.DeliveryConfig) (*Listing, error) {
 	release, err := config.Snapshot()
-	return &Listing{repository: api.ConfigArtifact, Best: release, exists: func(*api.Release) (bool, bool) { return true, true }}, err
+	alwaysExists := func(*api.Release) (exists, known bool) { return true, true }
+	return &Listing{repository: api.ConfigArtifact, Best: release, exists: alwaysExists}, err
 }
 
 // Record adds the listing to the lock of an artifact. It forgets nothing: a
-// version that the repository has lost is only marked.
+// version that the repository has lost is only marked as deleted.
 func (l *Listing) Record(lock *api.DeliveryLock, reference string) {
 	if lock.Artifacts[reference] == nil {
 		lock.Artifacts[reference] = &api.ArtifactLock{}
@@ -36,11 +37,11 @@ func (l *Listing) Record(lock *api.DeliveryLock, reference string) {
 	}
 }
 
+// recordBest puts the best version first in the lock, with the highest serial, if it is new or has become the newest again.
 func (l *Listing) recordBest(a *api.ArtifactLock) {
 	best := a.Find(l.Best.Version)
 	if best == nil {
-		found := *l.Best
-		best = &found
+		best = new(*l.Best)
 	} else {
 		// A tag that moves back, an edit that is reverted, or an artifact that
 		// returns to its old repository, makes an old version the newest again.
@@ -48,7 +49,8 @@ func (l *Listing) recordBest(a *api.ArtifactLock) {
 			return (r.Version.Tag == best.Version.Tag || best.Snapshot != "") && r.Serial > best.Serial
 		})
 		returned := a.Repository != l.repository && best.Repository == l.repository
-		if best.Branch = l.Best.Branch; !movedBack && !returned {
+		best.Branch = l.Best.Branch
+		if !movedBack && !returned {
 			return
 		}
 	}
@@ -56,5 +58,6 @@ func (l *Listing) recordBest(a *api.ArtifactLock) {
 		best.Serial = max(best.Serial, r.Serial)
 	}
 	best.Serial++
-	a.Versions = append([]*api.Release{best}, slices.DeleteFunc(a.Versions, func(r *api.Release) bool { return r == best })...)
+	others := slices.DeleteFunc(a.Versions, func(r *api.Release) bool { return r == best })
+	a.Versions = append([]*api.Release{best}, others...)
 }

@@ -17,7 +17,7 @@ func TestEveryParsedTypeOfCheckHasAJudge(t *testing.T) {
 }
 
 func TestACheckWithoutAJudgeNeverPasses(t *testing.T) {
-	if seen := new(Snapshot).judgeChecks(&object{}, &Stage{CheckTypes: []string{kube.CheckJob, "new@v1"}}); seen.Result != api.Blocked {
-		t.Errorf("got %+v, want blocked", seen)
+	if status := new(ClusterState).judgeChecks(&object{}, &Stage{CheckTypes: []string{kube.CheckJob, "new@v1"}}); status.Result != api.Blocked {
+		t.Errorf("got %+v, want blocked", status)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // Expectation is what one environment should have in one account.
 type Expectation struct {
-	// Tree is the name of the source tree that has generated it.
+	// Tree is the name of the source tree whose render made the Kustomizations.
 	Tree   string
 	Stages map[krm.Stage]*Stage
 }
@@ -15,7 +15,8 @@ type Expectation struct {
 // Stage is one Flux Kustomization that an account should have, with the Jobs that must pass in it.
 type Stage struct {
 	Kustomization Key
-	Record        record.Record
+	// Record has the place and the versions that the Kustomization should say it deploys.
+	Record record.Record
 	// CheckTypes has the types of the environment's checks that belong to this stage, each once.
 	CheckTypes []string
 	Jobs       []Key

@@ -155,19 +155,19 @@ func (s *scene) set(account, resource, name, text string) {
 
 // observe returns the verdicts that changed in dev. An account with no cluster is unreachable.
 func (s *scene) observe() string {
-	sightings := map[string]promotion.Sighting{}
+	statuses := map[string]promotion.AccountStatus{}
 	for account, want := range flux.Expect(s.emitted())["dev"] {
-		snapshot, err := health.Read(s.t.Context(), s.clusters[account])
+		state, err := health.Read(s.t.Context(), s.clusters[account])
 		if err != nil {
 			s.t.Fatal(err)
 		}
-		if sightings[account] = snapshot.Sight(want); s.clusters[account] == nil {
-			sightings[account] = health.Unreachable(errors.New("no route"))
+		if statuses[account] = state.Assess(want); s.clusters[account] == nil {
+			statuses[account] = health.Unreachable(errors.New("no route"))
 		}
 	}
 	d := promotion.Begin(s.unit.Config, s.unit.Lock, s.now)
 	var lines []string
-	for _, e := range d.Observe("dev", sightings) {
+	for _, e := range d.Observe("dev", statuses) {
 		lines = append(lines, e.String())
 	}
 	s.unit.Lock = d.Finish().Lock

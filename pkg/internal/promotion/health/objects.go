@@ -11,7 +11,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/record"
 )
 
-// object has the fields that are read of a Job or a Flux object.
+// object has the fields of a Job or a Flux object that this package reads.
 type object struct {
 	Metadata struct {
 		Name, Namespace     string
@@ -31,7 +31,7 @@ type object struct {
 		LastAppliedRevision, LastAttemptedRevision string
 		Conditions                                 []condition
 		Artifact                                   struct{ Revision string }
-		History                                    []pass
+		History                                    []reconciliation
 	}
 }
 
@@ -40,15 +40,15 @@ type condition struct {
 	ObservedGeneration            int64
 }
 
-// pass is a finished reconciliation of a Kustomization. The latest comes first.
-type pass struct {
+// reconciliation is an entry of a Kustomization's history, in which the latest comes first.
+type reconciliation struct {
 	LastReconciled         time.Time
 	LastReconciledDuration string
 	LastReconciledStatus   string
 	Metadata               map[string]string
 }
 
-// Flux's reasons for Ready.
+// Reasons that Flux gives in a Ready condition.
 const (
 	healthCheckFailed = "HealthCheckFailed"
 	progressing       = "Progressing"
@@ -59,7 +59,7 @@ type Key struct{ Namespace, Name string }
 
 func (o *object) key() Key { return Key{o.Metadata.Namespace, o.Metadata.Name} }
 
-func index(items []json.RawMessage) (map[Key]*object, error) {
+func decodeByKey(items []json.RawMessage) (map[Key]*object, error) {
 	objects := map[Key]*object{}
 	for _, item := range items {
 		o := &object{}
@@ -78,8 +78,8 @@ func (o *object) condition(name string) condition {
 	return condition{}
 }
 
-// ready returns the Ready condition, unless that is about an earlier spec. It
-// has its own generation, since the status's stays behind after a failure.
+// ready returns the Ready condition, or an empty one if it is about an earlier spec. The
+// condition's generation is preferred, since that of the status stays behind after a failure.
 func (o *object) ready() condition {
 	c := o.condition("Ready")
 	if c.ObservedGeneration == o.Metadata.Generation || c.ObservedGeneration == 0 && o.Status.ObservedGeneration == o.Metadata.Generation {
@@ -88,8 +88,8 @@ func (o *object) ready() condition {
 	return condition{}
 }
 
-// specChanged returns when anything but the status was last written.
-func (o *object) specChanged() time.Time {
+// specChangedAt returns when anything but the status was last written.
+func (o *object) specChangedAt() time.Time {
 	var latest time.Time
 	for _, entry := range o.Metadata.ManagedFields {
 		if entry.Subresource == "" && entry.Time.After(latest) {
@@ -99,7 +99,7 @@ func (o *object) specChanged() time.Time {
 	return latest
 }
 
-// record reads what one of our Kustomizations says that it deploys.
+// record reads the place and versions from a Kustomization. It reports false if Keelson did not make the object.
 func (o *object) record() (record.Record, bool) {
 	toNode := func(m map[string]string) *yaml.Node {
 		n := node.Map()

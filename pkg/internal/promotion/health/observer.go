@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -18,66 +19,65 @@ import (
 type Observer struct {
 	// Kubeconfig is a file, or "" for the usual places.
 	Kubeconfig string
-	clusters   concurrency.Memo[string, reading]
-	own        concurrency.Memo[struct{}, *Snapshot]
+
+	byContext  concurrency.Memo[string, *ClusterState]
+	ownCluster concurrency.Memo[struct{}, *ClusterState] // the cluster of the pod that this process runs in
 }
 
-// reading has no snapshot for an account that is another runner's to observe.
-type reading struct{ snapshot *Snapshot }
-
-// Observe records what the clusters show of an emitted unit, and returns an event
-// for each verdict that has changed. A cluster that fails is recorded too, and
-// is an error among the unit's findings.
-func (o *Observer) Observe(ctx context.Context, emitted *krm.Unit, expected map[string]map[string]*Expectation, decision *promotion.Round) (events []event.Event, stopped error) {
+// Observe records in the round what the clusters show of an emitted unit, and returns an
+// event for each result that has changed. expected is by environment, then by account.
+// A cluster that cannot be read is recorded as blocked, and is an error among the
+// unit's findings. Observe itself returns an error only if ctx has ended.
+func (o *Observer) Observe(ctx context.Context, emitted *krm.Unit, expected map[string]map[string]*Expectation, round *promotion.Round) ([]event.Event, error) {
+	type result struct {
+		state *ClusterState
+		err   error
+	}
+	var events []event.Event
 	for _, environment := range emitted.Config.Environments {
 		accounts := slices.Sorted(maps.Keys(expected[environment.Name]))
-		sightings := map[string]promotion.Sighting{}
-		type result struct {
-			reading
-			err error
-		}
-		for i, r := range concurrency.MapN(concurrency.NetworkWorkers, accounts, func(account string) result {
-			r, err := o.read(ctx, emitted.Shared.Platform, account)
-			return result{r, err}
-		}) {
+		results := concurrency.MapN(concurrency.NetworkWorkers, accounts, func(account string) result {
+			state, err := o.readAccount(ctx, emitted.Shared.Platform, account)
+			return result{state, err}
+		})
+		statuses := map[string]promotion.AccountStatus{}
+		for i, r := range results {
 			switch account := accounts[i]; {
 			case ctx.Err() != nil:
 				return nil, ctx.Err() // being stopped says nothing about a cluster
 			case r.err != nil:
-				sightings[account] = Unreachable(r.err)
+				statuses[account] = Unreachable(r.err)
 				emitted.Errorf(api.Origin{}, "account %s: %v", account, r.err)
-			case r.snapshot == nil:
-				sightings[account] = promotion.Sighting{}
+			case r.state == nil:
+				statuses[account] = promotion.AccountStatus{}
 				emitted.Warnf(api.Origin{}, "account %s is not observed: the kubeconfig has no context for it, and this pod's cluster has none of its Kustomizations", account)
 			default:
-				sightings[account] = r.snapshot.Sight(expected[environment.Name][account])
+				statuses[account] = r.state.Assess(expected[environment.Name][account])
 			}
 		}
-		if len(sightings) > 0 {
-			events = append(events, decision.Observe(environment.Name, sightings)...)
+		if len(statuses) > 0 {
+			events = append(events, round.Observe(environment.Name, statuses)...)
 		}
 	}
 	return events, nil
 }
 
-func (o *Observer) read(ctx context.Context, platform *api.Platform, account string) (reading, error) {
-	name := account
-	if given := platform.Accounts[account].Context; given != "" {
-		name = given
-	}
-	return o.clusters.Do(ctx, name, func() (reading, error) {
-		client, err := cluster.Connect(o.Kubeconfig, name)
+// readAccount returns the state of an account's cluster. It returns nil and no error if this
+// process runs in a pod of another cluster, and so leaves the account to a runner in its own.
+func (o *Observer) readAccount(ctx context.Context, platform *api.Platform, account string) (*ClusterState, error) {
+	kubeContext := cmp.Or(platform.Accounts[account].Context, account)
+	return o.byContext.Do(ctx, kubeContext, func() (*ClusterState, error) {
+		client, err := cluster.Connect(o.Kubeconfig, kubeContext)
 		if err != nil {
-			return reading{}, err
+			return nil, err
 		}
 		if !client.InCluster {
-			snapshot, err := Read(ctx, client)
-			return reading{snapshot}, err
+			return Read(ctx, client)
 		}
-		snapshot, err := o.own.Do(ctx, struct{}{}, func() (*Snapshot, error) { return Read(ctx, client) })
-		if err != nil || !snapshot.Serves(account) {
-			return reading{}, err
+		state, err := o.ownCluster.Do(ctx, struct{}{}, func() (*ClusterState, error) { return Read(ctx, client) })
+		if err != nil || !state.Serves(account) {
+			return nil, err
 		}
-		return reading{snapshot}, nil
+		return state, nil
 	})
 }

@@ -1,7 +1,8 @@
 // Package health reads from a cluster how the versions in a lock are doing.
 //
-// [Read] takes a [Snapshot] with a few list calls. [Expect] says what a rendered
-// unit should have there, and [Snapshot.Sight] compares the two.
+// [Read] fetches a [ClusterState] with a few list calls, and [ClusterState.Assess]
+// compares it with an [Expectation], which comes from a render. [Observer] does both
+// for every account of a config, and records the results in a round of promotion.
 package health
 
 import (
@@ -20,33 +21,33 @@ type Lister interface {
 	List(ctx context.Context, apiVersion, resource, labelSelector string) ([]json.RawMessage, error)
 }
 
-// Snapshot is what one cluster showed.
-type Snapshot struct {
+// ClusterState holds the Flux objects and the Jobs of checks that one cluster had when it was read.
+type ClusterState struct {
 	kustomizations, jobs map[Key]*object
-	// These only explain a failure, and are nil where they may not be read.
-	repositories, releases map[Key]*object
+	// repositories and helmReleases are nil if the cluster lacks the resource, or forbids listing it.
+	repositories, helmReleases map[Key]*object
 	// owned has the nested Flux objects, by the Kustomization that applied them.
-	owned map[Key][]nested
+	owned map[Key][]ownedObject
 }
 
-type nested struct {
+type ownedObject struct {
 	kind string
 	*object
 }
 
 // Read lists the Flux objects, and the Jobs of checks.
-func Read(ctx context.Context, from Lister) (*Snapshot, error) {
-	s := &Snapshot{owned: map[Key][]nested{}}
+func Read(ctx context.Context, from Lister) (*ClusterState, error) {
+	s := &ClusterState{owned: map[Key][]ownedObject{}}
 	for _, list := range []struct {
 		into                                 *map[Key]*object
 		apiVersion, resource, kind, selector string
 		optional                             bool
 	}{
-		// Jobs first: a verdict must not rest on Kustomizations that are older than they.
+		// Jobs are listed first, so that the Kustomizations that a verdict rests on are at least as recent.
 		{&s.jobs, "batch/v1", "jobs", "", kube.LabelVerifyEnvironment, false},
 		{&s.kustomizations, fluxapi.KustomizeVersion, "kustomizations", "Kustomization", "", false},
 		{&s.repositories, fluxapi.SourceVersion, "gitrepositories", "GitRepository", "", true},
-		{&s.releases, fluxapi.HelmVersion, "helmreleases", "HelmRelease", kube.LabelOwnerName, true},
+		{&s.helmReleases, fluxapi.HelmVersion, "helmreleases", "HelmRelease", kube.LabelOwnerName, true},
 	} {
 		items, err := from.List(ctx, list.apiVersion, list.resource, list.selector)
 		if list.optional && (errors.Is(err, cluster.ErrForbidden) || errors.Is(err, cluster.ErrNotServed)) {
@@ -55,26 +56,27 @@ func Read(ctx context.Context, from Lister) (*Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		if *list.into, err = index(items); err != nil {
+		if *list.into, err = decodeByKey(items); err != nil {
 			return nil, fmt.Errorf("reading the %s: %w", list.resource, err)
 		}
 		for _, o := range *list.into {
 			if list.kind != "" && o.owner() != o.key() {
-				s.owned[o.owner()] = append(s.owned[o.owner()], nested{list.kind, o})
+				s.owned[o.owner()] = append(s.owned[o.owner()], ownedObject{list.kind, o})
 			}
 		}
 	}
 	return s, nil
 }
 
+// owner returns the Kustomization that applied the object, or the zero Key.
 func (o *object) owner() Key {
 	return Key{o.Metadata.Labels[kube.LabelOwnerNamespace], o.Metadata.Labels[kube.LabelOwnerName]}
 }
 
-// Serves reports whether any of our Kustomizations in the cluster is for an account.
-func (s *Snapshot) Serves(account string) bool {
-	for _, k := range s.kustomizations {
-		if r, ok := k.record(); ok && r.Place.Account == account {
+// Serves reports whether any of Keelson's Kustomizations in the cluster is for the account.
+func (s *ClusterState) Serves(account string) bool {
+	for _, ks := range s.kustomizations {
+		if r, ok := ks.record(); ok && r.Place.Account == account {
 			return true
 		}
 	}
