@@ -17,7 +17,8 @@ func New(now time.Time) krm.Func {
 			return nil
 		}
 		outcome := promotion.Decide(u.Config, u.Lock, now)
-		u.Lock, u.Findings = outcome.Lock, append(u.Findings, outcome.Findings...)
+		u.Lock = outcome.Lock
+		u.Findings = append(u.Findings, outcome.Findings...)
 		for _, e := range outcome.Events() {
 			u.Notef(u.Config.Origin, "%s", e)
 		}

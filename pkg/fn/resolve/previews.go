@@ -13,15 +13,16 @@ import (
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
 
-// maxImageless bounds the requests that a repository full of stale branches causes.
+// maxImageless is how many branches without an image a rule looks at. It bounds the
+// requests to the registry that a repository full of stale branches causes.
 const maxImageless = 200
 
 // previewer finds the previews of one config.
 type previewer struct {
 	*krm.Unit
 	finder *discover.Finder
-	before map[string]*api.Preview
-	found  map[string]*api.Preview
+	before map[string]*api.Preview // the previews in the lock, by name
+	found  map[string]*api.Preview // the previews that will replace them
 }
 
 // findPreviews returns the previews that the config's branches call for now.
@@ -34,7 +35,7 @@ func findPreviews(ctx context.Context, finder *discover.Finder, u *krm.Unit) (ma
 		if rule.Repository == "" || u.Config.Environment(rule.BaseEnvironment).Retired {
 			continue
 		}
-		if err := p.follow(ctx, rule); err != nil {
+		if err := p.applyRule(ctx, rule); err != nil {
 			return nil, fmt.Errorf("previews of %s: %w", rule.BaseEnvironment, err)
 		}
 	}
@@ -46,7 +47,8 @@ func findPreviews(ctx context.Context, finder *discover.Finder, u *krm.Unit) (ma
 	return p.found, nil
 }
 
-func (p previewer) follow(ctx context.Context, rule *api.PreviewRule) error {
+// applyRule adds a preview for each of the rule's branches, up to the rule's limit.
+func (p previewer) applyRule(ctx context.Context, rule *api.PreviewRule) error {
 	url, err := rule.URL(p.Config, p.Shared.Platform)
 	if err != nil {
 		return err
@@ -55,49 +57,52 @@ func (p previewer) follow(ctx context.Context, rule *api.PreviewRule) error {
 	if err != nil {
 		return err
 	}
-	owns := func(branch string) bool { return p.Config.RuleFor(rule.BaseEnvironment, branch) == rule }
+	isOfRule := func(branch string) bool { return p.Config.RuleFor(rule.BaseEnvironment, branch) == rule }
 	if len(commits) == 0 {
-		// A host that is being restored answers so, and a repository in use never does.
+		// A git host that is being restored may list no branches, which a repository in use never does.
 		p.Warnf(rule.Origin.At("repository"), "%s lists no branch at all, so the previews stay as they are; check that it is the right repository", url)
 		for name, old := range p.before {
-			if old.Base == rule.BaseEnvironment && owns(old.Head.Tag) {
+			if old.Base == rule.BaseEnvironment && isOfRule(old.Head.Tag) {
 				p.found[name] = old
 			}
 		}
 		return nil
 	}
-	var running, others, over []string
+	var withPreview, withoutPreview, overLimit []string
 	for _, branch := range slices.Sorted(maps.Keys(commits)) {
 		switch old := p.before[rule.EnvironmentName(branch)]; {
-		case !owns(branch):
+		case !isOfRule(branch):
 		case old != nil && old.Head.Tag == branch:
-			running = append(running, branch)
+			withPreview = append(withPreview, branch)
 		default:
-			others = append(others, branch)
+			withoutPreview = append(withoutPreview, branch)
 		}
 	}
-	count, imageless := 0, 0
-	for _, branch := range slices.Concat(running, others) { // so that no new branch pushes one out
+	// Branches that have a preview come first, so that a new branch never takes the place of one.
+	var count, imageless int
+	for _, branch := range slices.Concat(withPreview, withoutPreview) {
 		if count == rule.Limit() || imageless == maxImageless {
-			over = append(over, branch)
+			overLimit = append(overLimit, branch)
 			continue
 		}
-		if added, err := p.add(ctx, rule, url, api.Version{Tag: branch, Digest: commits[branch]}); err != nil {
+		added, err := p.addPreview(ctx, rule, url, api.Version{Tag: branch, Digest: commits[branch]})
+		if err != nil {
 			return err
-		} else if added {
+		}
+		if added {
 			count++
 		} else {
 			imageless++
 		}
 	}
-	if len(over) > 0 {
+	if len(overLimit) > 0 {
 		p.Warnf(rule.Origin, "no preview for %s, as the rule has at most %d, and looks at %d branches without an image; delete some branches, or raise max",
-			some(over), rule.Limit(), maxImageless)
+			abbreviateList(overLimit), rule.Limit(), maxImageless)
 	}
 	return nil
 }
 
-func some(branches []string) string {
+func abbreviateList(branches []string) string {
 	const shown = 5
 	if len(branches) > shown {
 		return fmt.Sprintf("%s and %d more", strings.Join(branches[:shown], ", "), len(branches)-shown)
@@ -105,26 +110,28 @@ func some(branches []string) string {
 	return strings.Join(branches, ", ")
 }
 
-// add reports whether the branch has a preview now. One whose new commit has no
-// image yet stays at the last, so that its code and its manifests always agree.
-func (p previewer) add(ctx context.Context, rule *api.PreviewRule, url string, head api.Version) (bool, error) {
+// addPreview reports whether the branch gets a preview. If the branch's new commit has no image
+// yet, its preview stays at the previous commit, so that its code and its manifests always agree.
+func (p previewer) addPreview(ctx context.Context, rule *api.PreviewRule, url string, head api.Version) (bool, error) {
 	name := rule.EnvironmentName(head.Tag)
 	storable := new(api.Version).UnmarshalText([]byte(head.String())) == nil
-	if e := p.Config.Environment(name); p.found[name] != nil || e != nil && e.PreviewOf == nil || !storable {
+	existing := p.Config.Environment(name)
+	nameIsTaken := p.found[name] != nil || existing != nil && existing.PreviewOf == nil
+	if nameIsTaken || !storable {
 		p.Warnf(rule.Origin, "no preview for %q, as its name cannot be used, or %s is taken; rename the branch", head.Tag, name)
 		return false, nil
 	}
 	old := p.before[name]
 	if old != nil && old.Head.Tag != head.Tag {
-		old = nil
+		old = nil // the name belonged to another branch
 	}
-	releases, err := p.releases(ctx, rule, url, head)
+	releases, err := p.branchReleases(ctx, rule, url, head)
 	switch {
 	case err != nil:
 		return false, err
 	case releases == nil && old == nil:
 		return false, nil
-	case releases == nil, old != nil && old.Head == head && maps.EqualFunc(old.Releases, releases, isSame):
+	case releases == nil, old != nil && old.Head == head && maps.EqualFunc(old.Releases, releases, isSameRelease):
 		p.found[name] = old
 	default:
 		p.found[name] = &api.Preview{Head: head, Base: rule.BaseEnvironment, Releases: releases}
@@ -133,14 +140,17 @@ func (p previewer) add(ctx context.Context, rule *api.PreviewRule, url string, h
 	return true, nil
 }
 
-func isSame(a, b *api.Release) bool { return a.Version == b.Version && a.Repository == b.Repository }
+func isSameRelease(a, b *api.Release) bool {
+	return a.Version == b.Version && a.Repository == b.Repository
+}
 
-// releases returns the branch's own versions, or nil while an image is missing.
-func (p previewer) releases(ctx context.Context, rule *api.PreviewRule, url string, head api.Version) (map[string]*api.Release, error) {
+// branchReleases returns the branch's own versions by reference, or nil while an image is missing.
+func (p previewer) branchReleases(ctx context.Context, rule *api.PreviewRule, url string, head api.Version) (map[string]*api.Release, error) {
 	releases := map[string]*api.Release{}
-	bare := func(url string) string { return strings.TrimSuffix(strings.TrimSuffix(url, "/"), ".git") }
+	normalize := func(url string) string { return strings.TrimSuffix(strings.TrimSuffix(url, "/"), ".git") }
 	for _, a := range p.Config.Artifacts {
-		if repository, err := p.Shared.Platform.Repository(a); err == nil && a.Type == api.Git && bare(repository) == bare(url) {
+		repository, err := p.Shared.Platform.Repository(a)
+		if err == nil && a.Type == api.Git && normalize(repository) == normalize(url) {
 			releases[a.Reference] = &api.Release{Version: head, Repository: repository, Branch: true, Serial: 1}
 		}
 	}

@@ -1,6 +1,6 @@
 // Package resolve looks up each artifact's best version, and the signatures that
-// constraints ask for, and adds them to the lock.
-// It moves no environment; promote does that.
+// constraints ask for, and adds them to the lock. It also starts, updates and ends the
+// previews of branches. It moves no other environment; promote does that.
 package resolve
 
 import (
@@ -59,7 +59,8 @@ func New() krm.Func {
 			return err
 		}
 		lock := versions.CloneLock(u.Lock)
-		lock.Name, lock.Previews = u.Config.Name, previews
+		lock.Name = u.Config.Name
+		lock.Previews = previews
 		for i, r := range results {
 			r.listing.Record(lock, u.Config.Artifacts[i].Reference)
 		}
