@@ -18,7 +18,7 @@ func TestDocsStateTheLimits(t *testing.T) {
 	}
 	for folder, rows := range map[string]map[string]string{
 		"api":                          {"maxObjects": "Objects", "maxPreviews": "Previews of one"},
-		"internal/app":                 {"maxReason": "Characters in"},
+		"internal/app":                 {"maxReason": "Characters in", "maxAttempts": "Of a command, while"},
 		"internal/engine/resourcelist": {"maxListMiB": "Size. "},
 		"internal/remote":              {"maxAttempts": "After 429", "maxTimeouts": "After a time-out", "maxReplyMiB": "Over HTTP"},
 		"internal/remote/cluster":      {"maxPages": "Length, in pages"},

@@ -18,7 +18,7 @@ type Job struct {
 	// Container may declare the references that Manifest uses. They are pinned whether or not it does.
 	Container *Container `yaml:"container"`
 	// Manifest is the Kubernetes Job as it was written.
-	Manifest *yaml.Node `yaml:"manifest" is:"required"`
+	Manifest *yaml.Node `yaml:"manifest" is:"required" for:"k8s/job@v1"`
 	Reach
 
 	// Images are the artifacts whose reference is written as an image in Manifest.
@@ -32,11 +32,11 @@ type Job struct {
 
 // checkTypes lists the types that an entry of verifyWith or preDeploy may have. To add a type:
 //
-//  1. Give [Job] the type's fields, tagged for:"TYPE". A field with no such tag belongs to every type,
-//     so every type needs a manifest. Environment.placeJobs drops an entry that has none.
+//  1. Give [Job] the type's fields, tagged for:"TYPE". A field with no such tag belongs to every type.
 //  2. Write its jobValidator, and add a row here.
-//  3. Make its objects in pkg/fn/verify, which turns every entry into a Kubernetes Job.
-//  4. Say how it is judged, in checkTypes of pkg/internal/promotion/health. A test fails until then.
+//  3. Say how it is judged, in checkTypes of pkg/internal/promotion/health. A test fails until then.
+//
+// pkg/fn/verify makes a Kubernetes Job of each entry that has a Manifest, and nothing of any other.
 var checkTypes = []variant[jobValidator]{
 	{kube.CheckJob, (*Job).checkManifest},
 }

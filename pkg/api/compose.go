@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
@@ -141,7 +142,8 @@ func (e *Environment) minObjects() (count int) {
 func (e *Environment) placeJobs(f *Findings, ofConfig, ofEnvironment []*Job) []*Job {
 	var jobs []*Job
 	for _, j := range slices.Concat(ofConfig, ofEnvironment) {
-		if !j.includes(e.Name) || j.Manifest == nil {
+		unreadable := j.Type == "" || j.Type == kube.CheckJob && j.Manifest == nil // the decoder has reported it
+		if !j.includes(e.Name) || unreadable {
 			continue
 		}
 		j = new(*j)

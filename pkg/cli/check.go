@@ -43,7 +43,7 @@ a fresh render, and exits with 1 if it does. The output is --out or --repo; with
 		}
 		plan, against := checked.Plan, checked.ComparedWith
 		refused := c.report(w, plan.Findings, nil)
-		r := review.Review{Plan: plan, Compared: against != "", Preview: preview, Path: func(file string) string { return inRepository(w, file) }}
+		r := review.Review{Plan: plan, Compared: against != "", DifferenceExpected: preview, Path: func(file string) string { return inRepository(w, file) }}
 		switch format.value {
 		case "github":
 			fmt.Fprint(c.stdout, r.GitHub())

@@ -59,7 +59,7 @@ func (e *expander) answer(request *krm.Object, r *api.Resource) []*krm.Object {
 		return nil // an error has been reported in each of these cases
 	}
 	image := standInImage
-	if images, waiting := versions.Images(e.Lock, request.Place.Environment, r.Images[0]); len(waiting) == 0 {
+	if images, waiting := versions.PinnedImages(e.Lock, request.Place.Environment, r.Images[0]); len(waiting) == 0 {
 		image = images[r.Images[0].Reference]
 	}
 	node.Set(spec, node.String(image), "image")

@@ -91,7 +91,7 @@ func (e expansion) requestResource(index int, r *api.Resource) {
 		Origin: r.Origin, Resource: r, Application: r.Spec.Metadata["application"],
 		Request: &krm.Request{Function: r.Owner(), Index: index},
 	}
-	_, waiting := versions.Images(e.Lock, e.environment.Name, r.Needs...)
+	_, waiting := versions.PinnedImages(e.Lock, e.environment.Name, r.Needs...)
 	switch {
 	case r.Retired:
 		request.Withheld = krm.Retired

@@ -64,7 +64,7 @@ func fromResource(u *krm.Unit, request *krm.Object, r *api.Resource) []*krm.Obje
 	d := newDex(u, request, spec.get("name"), spec.get("namespace"))
 	// While the artifact waits for its first version, the objects are not written,
 	// so the default image can stand in.
-	if images, waiting := versions.Images(u.Lock, request.Place.Environment, r.Images...); len(r.Images) > 0 && len(waiting) == 0 {
+	if images, waiting := versions.PinnedImages(u.Lock, request.Place.Environment, r.Images...); len(r.Images) > 0 && len(waiting) == 0 {
 		d.image = images[r.Images[0].Reference]
 	}
 	return d.build(spec.get("identity"), spec.get("config"))

@@ -20,7 +20,7 @@ func applyMirror(u *krm.Unit, o *krm.Object, environment *api.Environment) {
 	if mirror.Registry == "" || o.Verbatim {
 		return
 	}
-	images, _ := versions.Images(u.Lock, environment.Name, environment.Required...)
+	images, _ := versions.PinnedImages(u.Lock, environment.Name, environment.Required...)
 	var replacements []string
 	for _, a := range environment.Required {
 		if image := images[a.Reference]; image != "" {

@@ -50,7 +50,7 @@ func applyPatch(u *krm.Unit, environment *api.Environment, at api.Origin, p *pat
 			o.Patches = append(slices.Clip(o.Patches), krm.Patch{Origin: at, Changed: node.Changed(o.Node, result)})
 			o.Node = result
 			manifest.CheckMetadata(&u.Findings, at, result)
-			manifest.CheckIdentity(&u.Findings, at, result)
+			manifest.CheckKindAndName(&u.Findings, at, result)
 		}
 		return false
 	})
@@ -61,6 +61,6 @@ func applyPatch(u *krm.Unit, environment *api.Environment, at api.Origin, p *pat
 // name depends on every version, so while an artifact waits for its first version,
 // the Jobs are not there at all, not even as withheld objects.
 func hasAllJobs(u *krm.Unit, environment *api.Environment) bool {
-	_, waiting := versions.Images(u.Lock, environment.Name, environment.Required...)
+	_, waiting := versions.PinnedImages(u.Lock, environment.Name, environment.Required...)
 	return len(waiting) == 0 || len(environment.Jobs()) == 0
 }

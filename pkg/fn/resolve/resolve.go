@@ -32,7 +32,7 @@ func New() krm.Func {
 		}
 		results := concurrency.MapN(concurrency.NetworkWorkers, u.Config.Artifacts, func(a *api.Artifact) result {
 			if a.Type == api.ConfigArtifact {
-				listing, err := discover.Snapshot(u.Config)
+				listing, err := discover.ConfigListing(u.Config)
 				return result{listing, err}
 			}
 			listing, err := finder.Best(ctx, u.Shared.Platform, a)
@@ -64,7 +64,7 @@ func New() krm.Func {
 		for i, r := range results {
 			r.listing.Record(lock, u.Config.Artifacts[i].Reference)
 		}
-		if err := finder.Signatures(ctx, u.Shared.Platform, u.Config, lock); err != nil {
+		if err := finder.RecordSignatures(ctx, u.Shared.Platform, u.Config, lock); err != nil {
 			return err
 		}
 		u.Lock = lock

@@ -39,7 +39,7 @@ func Run(_ context.Context, u *krm.Unit) error {
 				"this is left out, or Flux would run the Job again each time that it is deleted; remove it")
 		}
 		manifest.CheckMetadata(&u.Findings, check.Origin.At("manifest"), written)
-		images, waiting := versions.Images(u.Lock, environment.Name, environment.Required...)
+		images, waiting := versions.PinnedImages(u.Lock, environment.Name, environment.Required...)
 		awaitsVersions := len(waiting) > 0 && !mustRunEarly(u, environment, check, request.Place.Stage)
 		if environment.Retired || awaitsVersions || !node.IsMap(written) {
 			return nil
@@ -63,7 +63,7 @@ func artifactsWithVersion(u *krm.Unit, environment *api.Environment) []*api.Arti
 // mustRunEarly reports whether a preDeploy Job must run although some artifact has no version yet.
 // The workloads of the other artifacts are deployed, and must not get ahead of their migration.
 func mustRunEarly(u *krm.Unit, environment *api.Environment, check *api.Job, stage krm.Stage) bool {
-	_, missing := versions.Images(u.Lock, environment.Name, check.Images...)
+	_, missing := versions.PinnedImages(u.Lock, environment.Name, check.Images...)
 	return stage == krm.Prepare && check.Plugin == "" && len(missing) == 0 &&
 		slices.ContainsFunc(artifactsWithVersion(u, environment), func(a *api.Artifact) bool { return a.Type != api.ConfigArtifact })
 }

@@ -185,7 +185,7 @@ func (a *attempt) collectAlerts() {
 	for _, u := range a.tree.Selected() {
 		// Only a lock that the change has made is this job's to store.
 		if u.Lock != a.lockBefore[u] {
-			a.webhook.Queue(u.Config, promotion.Announce(u.Config, u.Lock)...)
+			a.webhook.Queue(u.Config, promotion.TakeUnannounced(u.Config, u.Lock)...)
 		}
 	}
 }

@@ -104,7 +104,7 @@ func (d Decide) chooseConfig(units []*krm.Unit) ([]*krm.Unit, error) {
 
 // lookUp returns a round whose lock knows the command's version, for which it may ask the artifact's repository.
 func (d Decide) lookUp(ctx context.Context, u *krm.Unit, round *promotion.Round) (*promotion.Round, error) {
-	a, err := round.Unknown(d.Command)
+	a, err := round.ArtifactToLookUp(d.Command)
 	if a == nil {
 		return round, err
 	}
@@ -118,7 +118,7 @@ func (d Decide) lookUp(ctx context.Context, u *krm.Unit, round *promotion.Round)
 		return nil, exit.MarkOutside(err)
 	case listing.Best == nil:
 		return nil, errors.Join(listing.Missing, notInLock)
-	case !promotion.Matches(d.Command.Version, listing.Best.Version):
+	case !promotion.MatchesVersion(d.Command.Version, listing.Best.Version):
 		return nil, fmt.Errorf("the tag is now %s; pin that, or tag the digest that you mean", listing.Best.Version)
 	}
 	named := listing.Best.Version
@@ -131,7 +131,7 @@ func (d Decide) lookUp(ctx context.Context, u *krm.Unit, round *promotion.Round)
 		}
 		listing.Record(lock, a.Reference)
 	}
-	if err := finder.Signatures(ctx, platform, u.Config, lock, named); err != nil {
+	if err := finder.RecordSignatures(ctx, platform, u.Config, lock, named); err != nil {
 		return nil, exit.MarkOutside(err)
 	}
 	return promotion.Begin(u.Config, lock, d.Now()), nil

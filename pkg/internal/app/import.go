@@ -93,7 +93,7 @@ func wrapBareConfigs(w *source.Workspace, tree *source.Tree, findings *api.Findi
 		var hasUnknownFields bool
 		data, err := files.Read(w.FS(), file)
 		if err == nil {
-			wrapped[file], hasUnknownFields, err = scaffold.Wrap(data, lines)
+			wrapped[file], hasUnknownFields, err = scaffold.FromKeel(data, lines)
 		}
 		if _, errTarget := fs.Stat(w.FS(), kptName(file)); kptName(file) != file && errTarget == nil {
 			err = fmt.Errorf("kpt would need it as %s, which exists; rename one", kptName(file))

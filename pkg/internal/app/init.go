@@ -16,7 +16,7 @@ type Init struct {
 
 // Run plans a first config, and writes it unless the plan's findings have an error. The plan is nil if there is none.
 func (i Init) Run(ctx context.Context) (*scaffold.Plan, error) {
-	plan, err := scaffold.New(i.Options)
+	plan, err := scaffold.NewPlan(i.Options)
 	if err != nil {
 		return nil, err
 	}

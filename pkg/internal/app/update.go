@@ -90,7 +90,7 @@ func takeSnapshot(_ context.Context, u *krm.Unit) error {
 	if !u.Config.PromoteConfig || u.Config.Retired || needsNetworkFirst {
 		return nil
 	}
-	listing, err := discover.Snapshot(u.Config)
+	listing, err := discover.ConfigListing(u.Config)
 	if err == nil {
 		u.Lock = versions.CloneLock(u.Lock)
 		listing.Record(u.Lock, api.ConfigArtifact)

@@ -5,10 +5,10 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
-// Announce returns the failures, automatic vetoes and due approvals in a lock
+// TakeUnannounced returns the failures, automatic vetoes and due approvals in a lock
 // that have not been sent to the webhook, and marks them in the lock as announced.
 // Send the events only after that lock is stored, so that none is sent twice.
-func Announce(config *api.DeliveryConfig, lock *api.DeliveryLock) []event.Event {
+func TakeUnannounced(config *api.DeliveryConfig, lock *api.DeliveryLock) []event.Event {
 	var events []event.Event
 	addOnce := func(announced *bool, e event.Event) {
 		if !*announced {
@@ -37,7 +37,7 @@ func Announce(config *api.DeliveryConfig, lock *api.DeliveryLock) []event.Event 
 			}
 			for _, judgement := range track.Judgements {
 				if judgement.Verdict == "" {
-					command := ApproveCommand(config.Name, env.Name, a.Reference, Name(lock.Artifacts[a.Reference], judgement.Version))
+					command := approveCommand(config.Name, env.Name, a.Reference, VersionName(lock.Artifacts[a.Reference], judgement.Version))
 					addOnce(&judgement.Announced, event.ApprovalDue{Scope: scope, Version: byTag(judgement.Version), Command: command})
 				}
 			}

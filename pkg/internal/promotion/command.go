@@ -76,8 +76,8 @@ func (e environment) referencesFor(cmd Command) ([]string, error) {
 	return []string{cmd.Artifact}, nil
 }
 
-// Matches reports whether text, in the form of Command.Version, can mean the version.
-func Matches(text string, v api.Version) bool {
+// MatchesVersion reports whether text, in the form of Command.Version, can mean the version.
+func MatchesVersion(text string, v api.Version) bool {
 	if text == v.Tag {
 		return true
 	}
@@ -95,7 +95,7 @@ func (e environment) findTargets(cmd Command, list versionLister) (matching, cho
 	for _, reference := range references {
 		for _, v := range list(reference) {
 			choices = append(choices, target{reference, v})
-			if cmd.Version == "" || Matches(cmd.Version, v) {
+			if cmd.Version == "" || MatchesVersion(cmd.Version, v) {
 				matching = append(matching, target{reference, v})
 			}
 		}
@@ -203,7 +203,7 @@ func (r *Round) chooseToLift(cmd Command, state string, decisionsOf func(*api.Tr
 		for _, decision := range decisionsOf(e.track(reference)) {
 			// The command may name the decision's digest under any tag that the lock knows for it.
 			v := decision.Version
-			if i := slices.IndexFunc(known, func(other api.Version) bool { return other.Digest == v.Digest && Matches(cmd.Version, other) }); i >= 0 {
+			if i := slices.IndexFunc(known, func(other api.Version) bool { return other.Digest == v.Digest && MatchesVersion(cmd.Version, other) }); i >= 0 {
 				v = known[i]
 			}
 			list = append(list, v)

@@ -8,9 +8,9 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 )
 
-// Unknown returns the artifact in whose repository the command's version must be
+// ArtifactToLookUp returns the artifact in whose repository the command's version must be
 // looked up before it can be pinned. It returns nil if the lock knows the version.
-func (r *Round) Unknown(cmd Command) (*api.Artifact, error) {
+func (r *Round) ArtifactToLookUp(cmd Command) (*api.Artifact, error) {
 	e, err := r.requireEnvironment(cmd)
 	if err != nil {
 		return nil, err

@@ -19,8 +19,8 @@ func (e environment) needsApproval() bool { return len(e.Gates(api.ManualJudgeme
 
 func holdUntilApproved(g group, c *api.Constraint, reference string, v api.Version) []Wait {
 	judgement := cmp.Or(g.track(reference).Judgement(v), &api.Judgement{})
-	command := ApproveCommand(g.config.Name, g.Name, reference, g.versionName(reference, v))
-	approval := &Approval{Cause: g.reasonPrefix(reference), Command: command}
+	command := approveCommand(g.config.Name, g.Name, reference, g.versionName(reference, v))
+	approval := &Approval{Reference: reference, Cause: g.reasonPrefix(reference), Command: command}
 	switch {
 	case judgement.Verdict == api.Approved:
 		return nil
@@ -39,14 +39,16 @@ func holdUntilApproved(g group, c *api.Constraint, reference string, v api.Versi
 
 // Approval splits up the reason of a wait for approval, for views that show the command on its own.
 type Approval struct {
-	Cause string
+	// Reference says which artifact needs the approval, since versions may move as a set.
+	Reference string
+	Cause     string
 	// Advice leads from the cause to the command. It may be "".
 	Advice  string
 	Command string
 }
 
-// ApproveCommand returns the command line that approves a version.
-func ApproveCommand(config, environment, reference, version string) string {
+// approveCommand returns the command line that approves a version.
+func approveCommand(config, environment, reference, version string) string {
 	return fmt.Sprintf("keelson approve --config %s --env %s --artifact %s --version %s", config, environment, reference, version)
 }
 

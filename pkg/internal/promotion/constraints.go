@@ -61,8 +61,8 @@ func typeOf(c *api.Constraint) constraintType {
 	return unknownConstraint
 }
 
-// Describe puts a constraint into words, such as "must be healthy in dev for 1h".
-func Describe(c *api.Constraint) string { return typeOf(c).describe(c) }
+// DescribeConstraint puts a constraint into words, such as "must be healthy in dev for 1h".
+func DescribeConstraint(c *api.Constraint) string { return typeOf(c).describe(c) }
 
 // applyConstraint asks one constraint about a candidate, and marks the waits as that constraint's.
 func (g group) applyConstraint(c *api.Constraint, set api.Set) []Wait {

@@ -59,7 +59,7 @@ func TestEveryTypeOfConstraintHoldsAVersion(t *testing.T) {
 			}
 			config := parseConfig(t, "", map[string]string{"prod": "constraints: [" + holding[name] + "],"})
 			wantHeldBy(t, secondRelease(t, config), name)
-			if text := promotion.Describe(config.Environment("prod").Constraints[0]); text == "" || text == name {
+			if text := promotion.DescribeConstraint(config.Environment("prod").Constraints[0]); text == "" || text == name {
 				t.Errorf("it is described as %q; is it in constraintTypes?", text)
 			}
 		})

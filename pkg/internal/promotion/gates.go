@@ -26,8 +26,8 @@ func (w Wait) PrecedesApproval() bool {
 	return w.Gate == GateVeto || w.Gate == GateRollback || constraintTypes[w.Gate].precedesApproval
 }
 
-// Brief returns the wait without the approve command at the end of its reason, if it has one.
-func (w Wait) Brief() Wait {
+// WithoutCommand returns the wait without the approve command at the end of its reason, if it has one.
+func (w Wait) WithoutCommand() Wait {
 	if w.Approval != nil {
 		w.Reason = w.Approval.Cause
 	}

@@ -39,7 +39,7 @@ func (o *Outcome) Events() []event.Event {
 		}
 		best := event.Waiting{
 			Scope:   event.Scope{Config: o.Lock.Name, Environment: w.Environment},
-			Version: event.Version{Reference: w.Reference, Version: w.Version, Name: Name(o.Lock.Artifacts[w.Reference], w.Version)},
+			Version: event.Version{Reference: w.Reference, Version: w.Version, Name: VersionName(o.Lock.Artifacts[w.Reference], w.Version)},
 		}
 		for _, wait := range w.Waits {
 			best.Waits = append(best.Waits, wait.Wait)

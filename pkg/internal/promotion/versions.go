@@ -52,12 +52,12 @@ func (r *Round) eligibleVersions(reference string) []api.Version {
 }
 
 func (r *Round) versionName(reference string, v api.Version) string {
-	return Name(r.lock.Artifacts[reference], v)
+	return VersionName(r.lock.Artifacts[reference], v)
 }
 
-// Name returns what to pass as --version to mean v: the tag, with the start of
+// VersionName returns what to pass as --version to mean v: the tag, with the start of
 // the digest if the lock knows several digests for that tag.
-func Name(known *api.ArtifactLock, v api.Version) string {
+func VersionName(known *api.ArtifactLock, v api.Version) string {
 	sharesTag := func(other *api.Release) bool { return other.Version.Tag == v.Tag && other.Version != v }
 	if known != nil && slices.ContainsFunc(known.Versions, sharesTag) {
 		return v.Short()

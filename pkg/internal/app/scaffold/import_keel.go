@@ -13,10 +13,10 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/node"
 )
 
-// Wrap returns a file in which the Keel configs that start at the given lines have
+// FromKeel returns a file in which the Keel configs that start at the given lines have
 // become DeliveryConfigs. It reports whether any of them has unknown fields, and has
 // therefore been given the annotation that tolerates such fields.
-func Wrap(data []byte, starts []int) (wrapped []byte, tolerant bool, err error) {
+func FromKeel(data []byte, starts []int) (wrapped []byte, tolerant bool, err error) {
 	roots, err := node.Parse(data)
 	if err != nil {
 		return nil, false, err

@@ -44,8 +44,8 @@ type Plan struct {
 //go:embed init.tmpl
 var templates string
 
-// New plans a first config. It reads the source tree and the manifests, and writes nothing.
-func New(options Options) (*Plan, error) {
+// NewPlan plans a first config. It reads the source tree and the manifests, and writes nothing.
+func NewPlan(options Options) (*Plan, error) {
 	followed, err := options.validate()
 	if err != nil {
 		return nil, err

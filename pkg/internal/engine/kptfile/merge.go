@@ -131,7 +131,7 @@ func (m merger) takeObject(item resourcelist.Item, was listed, places map[krm.Pl
 	}
 	if o.Node != nil {
 		manifest.CheckMetadata(&owner.Findings, m.Origin, o.Node)
-		if !manifest.CheckIdentity(&owner.Findings, m.Origin, o.Node) {
+		if !manifest.CheckKindAndName(&owner.Findings, m.Origin, o.Node) {
 			return true
 		}
 	}

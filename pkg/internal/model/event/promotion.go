@@ -19,7 +19,10 @@ type Move struct {
 }
 
 // String words the move, as "prod: web 1.3.0 → 1.4.0".
-func (m Move) String() string {
+func (m Move) String() string { return m.Environment + ": " + m.WithoutEnvironment() }
+
+// WithoutEnvironment words the move for a reader who knows where it is, as "web 1.3.0 → 1.4.0".
+func (m Move) WithoutEnvironment() string {
 	from, to := m.From.Tag+" → ", m.To.Tag
 	switch m.From.Tag {
 	case "":
@@ -34,7 +37,7 @@ func (m Move) String() string {
 	case api.ViaVeto:
 		cause = " (rolled back)"
 	}
-	return m.Environment + ": " + m.Reference + " " + from + to + cause
+	return m.Reference + " " + from + to + cause
 }
 
 // Waiting is the best version that an environment does not take yet.

@@ -28,7 +28,7 @@ type Filler struct {
 // NewFiller returns the filler for a resource of the place's environment.
 func NewFiller(u *krm.Unit, r *api.Resource, place krm.Place) *Filler {
 	f := &Filler{unit: u, place: place}
-	f.images, _ = versions.Images(u.Lock, place.Environment, r.Images...)
+	f.images, _ = versions.PinnedImages(u.Lock, place.Environment, r.Images...)
 	if !r.Templated {
 		return f
 	}

@@ -47,8 +47,8 @@ var identityFields = []struct {
 	{[]string{"metadata", "name"}, regexp.MustCompile(`^[^/%\x00-\x1f\x7f]+$`)},
 }
 
-// CheckIdentity reports whether an object has a usable apiVersion, kind and name.
-func CheckIdentity(f *api.Findings, at api.Origin, object *yaml.Node) bool {
+// CheckKindAndName reports whether an object has a usable apiVersion, kind and name.
+func CheckKindAndName(f *api.Findings, at api.Origin, object *yaml.Node) bool {
 	ok := true
 	for _, field := range identityFields {
 		value := node.Text(object, field.path...)
@@ -68,7 +68,7 @@ func CheckIdentity(f *api.Findings, at api.Origin, object *yaml.Node) bool {
 // what would go wrong in the cluster. It reports whether the object has a usable apiVersion, kind and
 // name.
 func prepareForFlux(f *api.Findings, o *krm.Object) bool {
-	ok := CheckIdentity(f, o.Origin, o.Node)
+	ok := CheckKindAndName(f, o.Origin, o.Node)
 	o.Verbatim = kube.Encrypted(o.Node)
 	if !ok || o.Verbatim {
 		return ok

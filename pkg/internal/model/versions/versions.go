@@ -67,9 +67,9 @@ func (o Order) Compare(a, b *api.Release) int {
 	return cmp.Or(byTag, cmp.Compare(a.Serial, b.Serial))
 }
 
-// Images returns the pinned image of each docker artifact in an environment, by
+// PinnedImages returns the pinned image of each docker artifact in an environment, by
 // reference, and the references of the artifacts that have no version there yet.
-func Images(lock *api.DeliveryLock, environment string, artifacts ...*api.Artifact) (images map[string]string, waiting []string) {
+func PinnedImages(lock *api.DeliveryLock, environment string, artifacts ...*api.Artifact) (images map[string]string, waiting []string) {
 	images = map[string]string{}
 	for _, a := range artifacts {
 		current := lock.Current(environment, a.Reference)

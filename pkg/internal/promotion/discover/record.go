@@ -6,8 +6,8 @@ import (
 	"github.com/keelson-fn/keelson/pkg/api"
 )
 
-// Snapshot returns the listing of the artifact that promoteConfig adds, whose versions are snapshots of the config.
-func Snapshot(config *api.DeliveryConfig) (*Listing, error) {
+// ConfigListing returns the listing of the artifact that promoteConfig adds, whose versions are snapshots of the config.
+func ConfigListing(config *api.DeliveryConfig) (*Listing, error) {
 	release, err := config.Snapshot()
 	alwaysExists := func(*api.Release) (exists, known bool) { return true, true }
 	return &Listing{repository: api.ConfigArtifact, Best: release, exists: alwaysExists}, err

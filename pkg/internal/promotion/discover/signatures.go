@@ -20,10 +20,10 @@ type signatureQuery struct {
 	constraint *api.Constraint
 }
 
-// Signatures records in the lock which keys of the config's signed constraints
+// RecordSignatures records in the lock which keys of the config's signed constraints
 // have signed the versions that an environment may run, and the extra versions. A signature
 // that is on record is not looked for again. After an error the lock is unchanged.
-func (f *Finder) Signatures(ctx context.Context, platform *api.Platform, config *api.DeliveryConfig, lock *api.DeliveryLock, extra ...api.Version) error {
+func (f *Finder) RecordSignatures(ctx context.Context, platform *api.Platform, config *api.DeliveryConfig, lock *api.DeliveryLock, extra ...api.Version) error {
 	if !slices.ContainsFunc(config.Environments, func(e *api.Environment) bool { return len(e.Gates(api.Signed)) > 0 }) {
 		return nil
 	}

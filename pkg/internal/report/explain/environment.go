@@ -127,7 +127,7 @@ func (x *explainer) printArtifact(a status.Artifact, isPreview bool) {
 func (x *explainer) printWaiting(w promotion.Waiting) {
 	x.linef(1, "%s waits", x.versionName(w.Reference, w.Version))
 	for _, gate := range w.Waits {
-		x.linef(2, "%s", gate.Brief())
+		x.linef(2, "%s", gate.WithoutCommand())
 	}
 	steps := x.stepsThroughGates(w)
 	lock, err := x.simulate(steps)

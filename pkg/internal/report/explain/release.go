@@ -21,7 +21,7 @@ type step struct {
 // versionName returns what to pass as --version. It uses the stored lock, as the command will,
 // since a decision may drop another version with the same tag.
 func (x *explainer) versionName(reference string, v api.Version) string {
-	return promotion.Name(x.unit.Lock.Artifacts[reference], v)
+	return promotion.VersionName(x.unit.Lock.Artifacts[reference], v)
 }
 
 func (x *explainer) commandFor(environment, reference string, v api.Version) promotion.Command {

@@ -81,7 +81,7 @@ func newFleet(r *status.Report) fleet {
 		a := app{Config: c, Cells: make([]*cell, len(f.Columns)), rank: len(states)}
 		inState := map[string]bool{"warning": len(c.Warnings) > 0}
 		for _, e := range c.Environments {
-			cell := newCell(c.Name, e)
+			cell := newCell(e)
 			if i := slices.Index(f.Columns, e.Name); i >= 0 && e.Preview == "" {
 				a.Cells[i] = cell
 			} else {
@@ -126,28 +126,28 @@ func (c *cell) markStates(inState map[string]bool) {
 	}
 }
 
-func newCell(config string, e status.Environment) *cell {
+func newCell(e status.Environment) *cell {
 	c := &cell{Environment: e}
 	for _, a := range e.Artifacts {
 		shown := artifact{Artifact: a}
 		for _, w := range a.Waiting {
-			shown.Waiting = append(shown.Waiting, newWaiting(w, promotion.ApproveCommand(config, e.Name, a.Reference, w.Name())))
+			shown.Waiting = append(shown.Waiting, newWaiting(w, a.Reference))
 		}
 		c.Artifacts = append(c.Artifacts, shown)
 	}
 	return c
 }
 
-// newWaiting takes the command that approves this very version. Where versions move as
+// newWaiting takes the reference of the version's artifact. Where versions move as
 // a set, the gates also include the approvals of the set's other artifacts.
-func newWaiting(w status.Waiting, approveCommand string) waiting {
+func newWaiting(w status.Waiting, reference string) waiting {
 	shown := waiting{Version: w.Version}
 	tooEarly := false
 	for _, wait := range w.Gates {
 		g := gate{Wait: wait}
-		if approval := wait.Approval; approval != nil && approval.Command == approveCommand {
+		if approval := wait.Approval; approval != nil && approval.Reference == reference {
 			g.Reason = approval.Cause + approval.Advice
-			g.Command = approveCommand
+			g.Command = approval.Command
 			shown.Due = true
 		}
 		tooEarly = tooEarly || wait.PrecedesApproval() || wait.Gate == promotion.GatePin

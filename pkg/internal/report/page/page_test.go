@@ -59,10 +59,10 @@ func TestRareEnvironmentsAndPreviewsShareAColumn(t *testing.T) {
 }
 
 func TestOnlyAProvenVersionIsDueForApproval(t *testing.T) {
-	const command = "keelson approve --env prod"
+	const reference = "web"
 	heldBy := func(gate string) promotion.Wait { return promotion.Wait{Wait: event.Wait{Gate: gate}} }
 	asks := heldBy("manual-judgement")
-	asks.Approval = &promotion.Approval{Cause: "needs approval", Command: command}
+	asks.Approval = &promotion.Approval{Reference: reference, Cause: "needs approval", Command: "keelson approve --env prod"}
 	for name, c := range map[string]struct {
 		gates []promotion.Wait
 		due   bool
@@ -72,7 +72,7 @@ func TestOnlyAProvenVersionIsDueForApproval(t *testing.T) {
 		"soaking":  {[]promotion.Wait{heldBy("depends-on"), asks}, false},
 		"rejected": {[]promotion.Wait{heldBy("manual-judgement")}, false},
 	} {
-		if got := newWaiting(status.Waiting{Gates: c.gates}, command).Due; got != c.due {
+		if got := newWaiting(status.Waiting{Gates: c.gates}, reference).Due; got != c.due {
 			t.Errorf("%s: due is %v", name, got)
 		}
 	}

@@ -19,8 +19,8 @@ type Review struct {
 	Plan *output.Plan
 	// Compared is set if the render was compared with an existing output.
 	Compared bool
-	// Preview is set if a difference from the output is expected, and so is not an error.
-	Preview bool
+	// DifferenceExpected is set if a difference from the output is expected, and so is not an error.
+	DifferenceExpected bool
 	// Path turns a file's path in the source tree into its path in the repository.
 	Path func(file string) string
 }
@@ -55,7 +55,7 @@ func (r Review) GitHub() string {
 	}
 	for _, e := range r.changesByEnvironment() {
 		severity := api.Error
-		if r.Preview {
+		if r.DifferenceExpected {
 			severity = api.Note
 		}
 		// The annotation goes on the source file that the header of a changed output file names.

@@ -59,7 +59,7 @@ func (r Review) Markdown() string {
 		var moves []string
 		for _, m := range r.Plan.Moves {
 			if m.Config == e.config && m.Environment == e.name {
-				moves = append(moves, escape.Markdown(strings.TrimPrefix(m.String(), e.name+": ")))
+				moves = append(moves, escape.Markdown(m.WithoutEnvironment()))
 			}
 		}
 		versions := cmp.Or(strings.Join(moves, "<br>"), "the same")

@@ -19,7 +19,7 @@ func describeConstraints(e *api.Environment) (dependsOn []string, all []Constrai
 		if c.Type == api.DependsOn && !slices.Contains(dependsOn, c.Environment) {
 			dependsOn = append(dependsOn, c.Environment)
 		}
-		all = append(all, Constraint{c.Type, promotion.Describe(c)})
+		all = append(all, Constraint{c.Type, promotion.DescribeConstraint(c)})
 	}
 	return dependsOn, all
 }

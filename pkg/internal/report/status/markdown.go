@@ -116,7 +116,7 @@ func (a Artifact) waitingNote() string {
 	}
 	var gates []string
 	for _, gate := range a.Waiting[0].Gates {
-		gates = append(gates, gate.Brief().String())
+		gates = append(gates, gate.WithoutCommand().String())
 	}
 	text := a.Waiting[0].name + " waits on " + strings.Join(gates, "; ")
 	if older := len(a.Waiting) - 1; older > 0 {

@@ -187,7 +187,7 @@ func (e *Environment) addAccounts(rollout api.Rollout) {
 
 func (r *Report) artifactStatus(environment, reference string, track *api.Track, outcome *promotion.Outcome) Artifact {
 	version := func(v api.Version) Version {
-		return Version{v.Tag, v.Digest, promotion.Name(outcome.Lock.Artifacts[reference], v)}
+		return Version{v.Tag, v.Digest, promotion.VersionName(outcome.Lock.Artifacts[reference], v)}
 	}
 	decision := func(d *api.Decision) Decision {
 		return Decision{version(d.Version), d.By, d.At, r.Age(d.At), d.Reason}
