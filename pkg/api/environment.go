@@ -55,7 +55,7 @@ type Locations struct {
 	Accounts []string `yaml:"accounts"`
 }
 
-// OnFailureRollback, as [Environment.OnFailure], vetoes a new version that fails, so that the
+// OnFailureRollback is the [Environment.OnFailure] that vetoes a new version that fails, so that the
 // environment goes back.
 const OnFailureRollback = "rollback"
 

@@ -5,12 +5,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/keelson-fn/keelson/internal/testbed"
+	"github.com/keelson-fn/keelson/internal/testbed/clusters"
 )
 
 // startClusters sets $KUBECONFIG in every story, so that a command without --kubeconfig cannot reach a real cluster.
 func (w *world) startClusters(env *testscript.Env) (err error) {
-	if w.clusters, err = testbed.StartClusters(filepath.Join(env.Getenv("TMPDIR"), "kubeconfig")); err != nil {
+	if w.clusters, err = clusters.Start(filepath.Join(env.Getenv("TMPDIR"), "kubeconfig")); err != nil {
 		return err
 	}
 	env.Defer(w.clusters.Close)

@@ -18,6 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/keelson-fn/keelson/internal/testbed"
+	"github.com/keelson-fn/keelson/internal/testbed/clusters"
 	"github.com/keelson-fn/keelson/pkg/cli"
 )
 
@@ -63,7 +64,7 @@ func TestStories(t *testing.T) {
 type world struct {
 	registry *testbed.Registry
 	git      *testbed.Git
-	clusters *testbed.Clusters
+	clusters *clusters.Server
 	repos    map[string]*testbed.Repo
 	down     atomic.Bool
 	commits  int

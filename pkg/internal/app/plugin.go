@@ -71,7 +71,7 @@ func (i InitPlugins) Run(ctx context.Context, w *source.Workspace) ([]pluginit.S
 		FS: w.FS(), Units: tree.Units(), Selection: tree.Selection, Shared: tree.Shared,
 		Recipients: i.Recipients, Renew: i.Renew, Now: i.Now,
 	}.Plan(ctx)
-	if err != nil || plan.Findings.Has(api.Error) {
+	if err != nil || plan.Has(api.Error) {
 		return nil, plan.Findings, err
 	}
 	return plan.Steps, plan.Findings, plan.Apply(w)

@@ -25,7 +25,7 @@ func (s Sync) Run(ctx context.Context, w *source.Workspace) ([]*vendoring.Outcom
 		cache = vendoring.UserCache()
 	}
 	plan, err := vendoring.Sync{Folder: w.Folder, FS: w.FS(), Cache: cache, Update: s.Update}.Plan(ctx, w.Selection)
-	if err != nil || plan.Findings.Has(api.Error) {
+	if err != nil || plan.Has(api.Error) {
 		return nil, plan.Findings, err
 	}
 	if err := plan.Apply(w); err != nil {

@@ -59,10 +59,10 @@ func (f *File) object(name string) *yaml.Node {
 	return nil
 }
 
-// record returns what a file under clusters/ says about a stage. The file may be nil.
-func (f *File) record(stage krm.Stage) (record.Record, bool) {
+// deployRecord returns what a file under clusters/ says about the stage deploy. The file may be nil.
+func (f *File) deployRecord() (record.Record, bool) {
 	if f != nil {
-		if i := slices.IndexFunc(f.records, func(r record.Record) bool { return r.Place.Stage == stage }); i >= 0 {
+		if i := slices.IndexFunc(f.records, func(r record.Record) bool { return r.Place.Stage == krm.Deploy }); i >= 0 {
 			return f.records[i], true
 		}
 	}

@@ -48,8 +48,8 @@ func (p *planner) guardRemovals() {
 			continue
 		}
 		// Two places can have one file and one Kustomization, as shop-eu/prod and shop/eu-prod do.
-		before, wasDeployed := f.record(krm.Deploy)
-		after, isDeployed := p.fresh[file].record(krm.Deploy)
+		before, wasDeployed := f.deployRecord()
+		after, isDeployed := p.fresh[file].deployRecord()
 		if wasDeployed && before.Place != after.Place {
 			p.guardPlace(f, before, isDeployed)
 		}
@@ -70,7 +70,7 @@ func (p *planner) wouldBePruned(f *File) bool {
 	if !f.IsObject() || f.Place.Stage != krm.Deploy {
 		return false
 	}
-	kustomization, stays := p.fresh[layout.ClusterFile(f.Place)].record(krm.Deploy)
+	kustomization, stays := p.fresh[layout.ClusterFile(f.Place)].deployRecord()
 	stillApplied := p.fresh[path.Join(layout.Folder(kustomization.Place), path.Base(f.Path))] != nil
 	return stays && !kustomization.Preview && (kustomization.Place == f.Place || !stillApplied)
 }
@@ -126,7 +126,7 @@ func (p *planner) guardObject(f *File) {
 	isKept := kube.Annotation(object, kube.AnnotationPrune) == "disabled"
 	// After a rename, the place that has the Kustomization now is not the one that the file was in.
 	owner := p.fresh[layout.ClusterFile(place)]
-	kustomization, _ := owner.record(krm.Deploy)
+	kustomization, _ := owner.deployRecord()
 	withheld := owner.unit.withheld[path.Join(layout.Folder(kustomization.Place), name)]
 	retired := owner.unit.Config.Environment(owner.Place.Environment).Retired || withheld != nil && withheld.Withheld == krm.Retired
 	holders := p.holders[slot{place.Account, name}]

@@ -16,11 +16,11 @@ import (
 func (p *planner) guardVersions() {
 	listed := map[event.Move]bool{}
 	for _, f := range p.Files {
-		now, ok := f.record(krm.Deploy)
+		now, ok := f.deployRecord()
 		if !ok || now.Retired {
 			continue
 		}
-		before, _ := p.old[f.Path].record(krm.Deploy)
+		before, _ := p.old[f.Path].deployRecord()
 		environment := f.unit.Config.Environment(f.Place.Environment)
 		for _, reference := range slices.Sorted(maps.Keys(now.Versions)) {
 			move := event.Move{Scope: event.Scope{Config: f.Place.Config, Environment: environment.Name}, Reference: reference, To: now.Versions[reference].Version}

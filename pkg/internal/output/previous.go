@@ -64,8 +64,7 @@ func list(fsys fs.FS, folder string) (l listing) {
 			if _, large := errors.AsType[files.TooLarge](errRead); large {
 				errRead = nil // the file is someone else's, and only its presence matters
 			}
-			// The copy is never nil, which stands for a link, and has no spare room.
-			content = append([]byte{}, node.UTF8(data)...)
+			content = node.UTF8(data)
 			err = errors.Join(err, errRead)
 		}
 		l.files = append(l.files, file)

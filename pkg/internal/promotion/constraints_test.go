@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/keelson-fn/keelson/internal/testbed"
+	"github.com/keelson-fn/keelson/internal/testbed/schematest"
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 )
@@ -52,7 +52,7 @@ func wantHeldBy(t *testing.T, outcome *promotion.Outcome, gate string) {
 }
 
 func TestEveryTypeOfConstraintHoldsAVersion(t *testing.T) {
-	for _, name := range testbed.ParsedTypes(t, "Constraint") {
+	for _, name := range schematest.ParsedTypes(t, "Constraint") {
 		t.Run(name, func(t *testing.T) {
 			if holding[name] == "" {
 				t.Fatal("add a constraint of this type to holding")

@@ -14,14 +14,6 @@ func Map[In, Out any](items []In, f func(In) Out) []Out {
 	return MapN(runtime.GOMAXPROCS(0), items, f)
 }
 
-// Each is Map without results.
-func Each[In any](items []In, f func(In)) {
-	Map(items, func(item In) struct{} {
-		f(item)
-		return struct{}{}
-	})
-}
-
 // NetworkWorkers is the number of workers to give MapN for work that mostly waits for the
 // network. It can be high because the network clients limit their own requests per server.
 const NetworkWorkers = 256

@@ -2,7 +2,6 @@ package node
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -10,8 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
@@ -25,24 +25,11 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
-// UTF8 returns a file's text as UTF-8 without a byte-order mark, and with
-// Unix line ends.
+// UTF8 returns a copy of a file's text as UTF-8 without a byte-order mark, and with
+// Unix line ends. It is never nil.
 func UTF8(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		order = binary.BigEndian
-	}
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
-	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	// Bytes that are no text pass unchanged, or become U+FFFD, so there is no error.
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	// Files that were concatenated have byte-order marks in the middle too. Looking for the
 	// mark's first byte saves copying a text that has none.
 	if innerMark := []byte("\n\uFEFF"); bytes.IndexByte(data, innerMark[1]) >= 0 {

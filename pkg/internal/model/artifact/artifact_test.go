@@ -6,12 +6,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/keelson-fn/keelson/internal/testbed"
+	"github.com/keelson-fn/keelson/internal/testbed/schematest"
 	"github.com/keelson-fn/keelson/pkg/api"
 )
 
 func TestEveryParsedTypeIsInTheTable(t *testing.T) {
-	parsed := append(testbed.ParsedTypes(t, "Artifact"), api.ConfigArtifact)
+	parsed := append(schematest.ParsedTypes(t, "Artifact"), api.ConfigArtifact)
 	if got := slices.Sorted(maps.Keys(types)); !slices.Equal(got, slices.Sorted(slices.Values(parsed))) {
 		t.Errorf("the table has %q, and a config may have %q", got, parsed)
 	}

@@ -3,13 +3,13 @@ package health
 import (
 	"testing"
 
-	"github.com/keelson-fn/keelson/internal/testbed"
+	"github.com/keelson-fn/keelson/internal/testbed/schematest"
 	"github.com/keelson-fn/keelson/pkg/api"
 	"github.com/keelson-fn/keelson/pkg/internal/base/kube"
 )
 
 func TestEveryParsedTypeOfCheckHasAJudge(t *testing.T) {
-	for _, name := range testbed.ParsedTypes(t, "Job") {
+	for _, name := range schematest.ParsedTypes(t, "Job") {
 		if checkTypes[name] == nil {
 			t.Errorf("checkTypes lacks %s", name)
 		}

@@ -2,11 +2,11 @@ package explain
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keelson-fn/keelson/pkg/api"
+	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/model/event"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 )
@@ -142,8 +142,6 @@ func (x *explainer) stepLine(s step) string {
 	return x.commandLine(s.verb, flags...)
 }
 
-var needsNoQuotes = regexp.MustCompile(`^[\w./:@+-]+$`)
-
 // commandLine returns a keelson command, quoted for a POSIX shell.
 func (q Question) commandLine(verb string, flags ...string) string {
 	words := []string{"keelson", verb}
@@ -154,9 +152,7 @@ func (q Question) commandLine(verb string, flags ...string) string {
 	}
 	words = slices.Concat(words, flags, q.Flags)
 	for i, word := range words {
-		if !needsNoQuotes.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		words[i] = escape.ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }

@@ -1,4 +1,5 @@
-package testbed
+// Package schematest lets a test ask the published schema what a config may hold.
+package schematest
 
 import (
 	"encoding/json"

@@ -1,10 +1,13 @@
-package testbed
+// Package clusters has fake Kubernetes clusters on loopback, for tests. It is apart from
+// testbed so that the e2e module, which has real ones, need not link its libraries.
+package clusters
 
 import (
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,11 +18,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Clusters is a fake Kubernetes API server with one cluster for each account, below the
+// Server is a fake Kubernetes API server with one cluster for each account, below the
 // path /ACCOUNT. It answers only the lists that keelson observe asks for. No controller
 // runs, so an object has the status that the test gives it.
-type Clusters struct {
-	*httpServer
+type Server struct {
+	*httptest.Server
 	// Kubeconfig is a file with a context for each account that a method has been called with.
 	Kubeconfig string
 
@@ -49,15 +52,12 @@ var listedKinds = map[string]string{
 	"helm.toolkit.fluxcd.io/v2/helmreleases":        "HelmRelease",
 }
 
-// StartClusters starts a server that has no accounts yet, and writes its kubeconfig to the given file. Close stops it.
-func StartClusters(kubeconfig string) (*Clusters, error) {
-	c := &Clusters{Kubeconfig: kubeconfig, accounts: map[string]*cluster{}}
+// Start starts a server that has no accounts yet, and writes its kubeconfig to the given file. Close stops it.
+func Start(kubeconfig string) (*Server, error) {
+	c := &Server{Kubeconfig: kubeconfig, accounts: map[string]*cluster{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{account}/apis/{resource...}", c.list)
-	var err error
-	if c.httpServer, err = startHTTP(mux); err != nil {
-		return nil, err
-	}
+	c.Server = httptest.NewServer(mux)
 	if err := c.writeKubeconfig(); err != nil {
 		c.Close()
 		return nil, err
@@ -68,7 +68,7 @@ func StartClusters(kubeconfig string) (*Clusters, error) {
 // Apply makes the account's cluster hold what Flux would apply from a rendered output folder: the
 // Kustomizations in clusters/ACCOUNT, and the objects at their paths. Flux's objects are Ready.
 // A Job that the cluster already had keeps its status, and a new Job is running.
-func (c *Clusters) Apply(account, output string) error {
+func (c *Server) Apply(account, output string) error {
 	kustomizations, err := readObjects(filepath.Join(output, "clusters", account))
 	if err != nil {
 		return err
@@ -98,23 +98,23 @@ func (c *Clusters) Apply(account, output string) error {
 }
 
 // CompleteJobs lets the account's running Jobs succeed. It is an error if none is running.
-func (c *Clusters) CompleteJobs(account string) error {
+func (c *Server) CompleteJobs(account string) error {
 	return c.finishJobs(account, condition{Type: "Complete", Status: "True"})
 }
 
 // FailJobs lets the account's running Jobs fail. It is an error if none is running.
-func (c *Clusters) FailJobs(account string) error {
+func (c *Server) FailJobs(account string) error {
 	return c.finishJobs(account, condition{
 		Type: "Failed", Status: "True", Reason: "BackoffLimitExceeded", Message: "Job has reached the specified backoff limit",
 	})
 }
 
 // SetDown makes the account's cluster answer every request with 503, or work again.
-func (c *Clusters) SetDown(account string, down bool) error {
+func (c *Server) SetDown(account string, down bool) error {
 	return c.change(account, func(state *cluster) { state.down = down })
 }
 
-func (c *Clusters) finishJobs(account string, result condition) error {
+func (c *Server) finishJobs(account string, result condition) error {
 	finished := 0
 	err := c.change(account, func(state *cluster) {
 		for _, key := range jobKeys(state.objects) {
@@ -131,7 +131,7 @@ func (c *Clusters) finishJobs(account string, result condition) error {
 }
 
 // change edits the account's cluster, which it creates on first use.
-func (c *Clusters) change(account string, edit func(*cluster)) error {
+func (c *Server) change(account string, edit func(*cluster)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.accounts[account] == nil {
@@ -141,16 +141,16 @@ func (c *Clusters) change(account string, edit func(*cluster)) error {
 	return c.writeKubeconfig()
 }
 
-func (c *Clusters) writeKubeconfig() error {
+func (c *Server) writeKubeconfig() error {
 	var clusters, contexts string
 	for _, account := range slices.Sorted(maps.Keys(c.accounts)) {
-		clusters += fmt.Sprintf("- {name: %q, cluster: {server: %q}}\n", account, "http://"+c.addr+"/"+account)
+		clusters += fmt.Sprintf("- {name: %q, cluster: {server: %q}}\n", account, c.URL+"/"+account)
 		contexts += fmt.Sprintf("- {name: %[1]q, context: {cluster: %[1]q}}\n", account)
 	}
 	return os.WriteFile(c.Kubeconfig, []byte("apiVersion: v1\nkind: Config\nclusters:\n"+clusters+"contexts:\n"+contexts), 0o600)
 }
 
-func (c *Clusters) list(w http.ResponseWriter, r *http.Request) {
+func (c *Server) list(w http.ResponseWriter, r *http.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	state := c.accounts[r.PathValue("account")]
