@@ -95,7 +95,8 @@ func (f *sealFlags) read(stdin io.Reader) (err error) {
 			return fmt.Errorf("the key %s is given twice; keep one", key)
 		case i < len(f.fromEnv):
 			// CI systems set a secret that is missing to the empty string.
-			if value = []byte(os.Getenv(from)); len(value) == 0 {
+			value = []byte(os.Getenv(from))
+			if len(value) == 0 {
 				return fmt.Errorf("the variable for %s%s is not set, or empty; export it, and give its name, not its value", key, variableName(from))
 			}
 		case from == "-":

@@ -97,7 +97,8 @@ func (r *revision) findCheckout(w *source.Workspace) (err error) {
 	if r.head != nil {
 		return nil
 	}
-	if r.checkout, err = git.FindCheckout(w.Folder); r.checkout != nil {
+	r.checkout, err = git.FindCheckout(w.Folder)
+	if r.checkout != nil {
 		r.commit, r.time = r.checkout.Head, r.checkout.Time
 	}
 	return err

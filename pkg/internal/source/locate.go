@@ -55,7 +55,8 @@ func LocateIn(repository fs.FS, file string) (root string, selection krmfile.Sel
 			break
 		}
 	}
-	if selection.Path = strings.TrimPrefix(file, root+"/"); file == root {
+	selection.Path = strings.TrimPrefix(file, root+"/")
+	if file == root {
 		selection.Path = "."
 	}
 	return root, selection, nil

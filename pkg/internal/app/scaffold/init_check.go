@@ -40,7 +40,8 @@ func (p *Plan) Check(ctx context.Context, render engine.Render) error {
 	refused := findings.Has(api.Error) || p.Findings.Has(api.Error)
 	for _, f := range findings {
 		if from, copied := p.copies[f.Origin.File]; copied && refused {
-			if f.Origin.File = from.file; !from.sameLines {
+			f.Origin.File = from.file
+			if !from.sameLines {
 				f.Origin.Line = 0
 			}
 		} else if f.Origin.File != "" {

@@ -31,7 +31,10 @@ func PluginFiles(fsys fs.FS, name string, findings *api.Findings) map[string]str
 		data, err := files.Read(fsys, file)
 		if err != nil {
 			findings.Errorf(api.Origin{File: file}, "%s", Unreadable(err, "a plugin's file must be readable, and inside the source tree"))
-		} else if data = node.UTF8(data); utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
+			return
+		}
+		data = node.UTF8(data)
+		if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
 			if fault := node.MergeConflict(data); fault != nil {
 				findings.Errorf(api.Origin{File: file, Line: fault.Line}, "%s", fault.Message)
 			}
