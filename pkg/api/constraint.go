@@ -70,11 +70,13 @@ type Window struct {
 // constraintTypes lists the types of constraint that a config may use. Error messages offer them in
 // this order. To add a type:
 //
-//  1. Give [Constraint] the type's fields, tagged for:"TYPE". The decoder and the JSON Schema follow
-//     the tags.
+//  1. Add a constant for its name, and give [Constraint] its fields, tagged for:"TYPE". The decoder
+//     and the JSON Schema follow the tags.
 //  2. Write its constraintValidator, or use nothingToCheck, and add a row here.
-//  3. Say when it holds a version back, in constraintTypes of pkg/internal/promotion. A test fails
-//     until then.
+//  3. Say when it holds a version back, in pkg/internal/promotion/constraints.go. Read the flags of
+//     constraintType there, since the type that you copy may need others than yours.
+//  4. Add a row to holding, in constraints_test.go beside that file. A test fails until 3 and 4 are done.
+//  5. Add its name to the list that testdata/stories/render/findings.txtar expects.
 var constraintTypes = []variant[constraintValidator]{
 	{DependsOn, (*Constraint).checkDependsOn},
 	{ManualJudgement, (*Constraint).checkManualJudgement},
@@ -98,7 +100,7 @@ func (*Constraint) variants() variantSet {
 	}}
 }
 
-// Gates returns the environment's constraints of one type.
+// Gates returns the environment's constraints of one type, and none of the other gates, such as pins.
 func (e *Environment) Gates(constraintType string) []*Constraint {
 	return slices.DeleteFunc(slices.Clone(e.Constraints), func(c *Constraint) bool { return c.Type != constraintType })
 }

@@ -90,7 +90,7 @@ func (e *Environment) check(c *DeliveryConfig, files Files, f *Findings) {
 	}
 }
 
-// Jobs returns the entries of preDeploy and verifyWith.
+// Jobs returns the environment's checks: the entries of preDeploy and verifyWith.
 func (e *Environment) Jobs() []*Job { return slices.Concat(e.PreDeploy, e.VerifyWith) }
 
 // WorkloadAccounts returns the sorted accounts in which resources use an artifact. If no resource uses

@@ -164,7 +164,8 @@ type Judgement struct {
 	// Asked is when the version had passed the gates that come before an approval, such as depends-on. The
 	// constraint's timeout counts from it. It is zero if the verdict was given ahead of that.
 	Asked time.Time `yaml:"asked,omitempty"`
-	// Verdict is Approved, Rejected, or "" while nobody has judged.
+	// Verdict is Approved, Rejected, or "" while nobody has judged. It is a person's answer,
+	// and has nothing to do with the verdict on health, which is a [Result].
 	Verdict string `yaml:"verdict,omitempty"`
 }
 

@@ -31,7 +31,7 @@ func (c *console) jobCommand(cmd *cobra.Command, options *app.RenderOptions, use
 			fmt.Fprint(c.stdout, escape.Lines(output.Diff(result.Plan.Changes)))
 		}
 		err = c.report(w, result.Findings, result.Err)
-		if result.Overtaken {
+		if result.LocksPartlyWritten {
 			c.sayf("some locks were written before another command got in between; keelson status shows them")
 		}
 		// Lines that go into a commit message are printed as they stand there.

@@ -16,7 +16,7 @@ func New(now time.Time) krm.Func {
 		if u.Lock == nil {
 			return nil
 		}
-		outcome := promotion.Decide(u.Config, u.Lock, now)
+		outcome := promotion.Promote(u.Config, u.Lock, now)
 		u.Lock = outcome.Lock
 		u.Findings = append(u.Findings, outcome.Findings...)
 		for _, e := range outcome.Events() {

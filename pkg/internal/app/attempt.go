@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/keelson-fn/keelson/pkg/api"
@@ -18,8 +19,8 @@ import (
 
 // attempt is one try at a job, from fresh state.
 type attempt struct {
-	job
-	Result
+	job    job
+	result Result
 	// number counts from 1.
 	number int
 
@@ -30,25 +31,26 @@ type attempt struct {
 	destination destination
 	// lockBefore has each selected unit's lock as it was before the change.
 	lockBefore map[*krm.Unit]*api.DeliveryLock
-	locksSaved bool
-	// webhook is nil unless the destination has set it up.
+	// locksSavedInSource is set once the changed locks are on disk, or on the source's branch.
+	locksSavedInSource bool
+	// webhook is nil unless the job pushes, and the Platform has one.
 	webhook *notify.Webhook
 }
 
-// run takes the job through its steps. A step that refuses leaves its findings, and no error.
+// run takes the job through its steps. A step that refuses says why in the result, and returns no error.
 func (a *attempt) run(ctx context.Context) error {
-	if err := a.read(ctx); err != nil || a.Failed() {
+	if err := a.read(ctx); err != nil || a.result.Failed() {
 		return err
 	}
-	if err := a.changeLocks(ctx); err != nil || a.Failed() && !a.isolate {
+	if err := a.changeLocks(ctx); err != nil || a.result.Failed() && !a.job.isolate {
 		return err
 	}
 	if a.destination != nil {
-		if err := a.renderAndGuard(ctx); err != nil || a.Plan == nil {
+		if err := a.renderAndGuard(ctx); err != nil || a.result.Plan == nil {
 			return err
 		}
 	}
-	if a.dryRun {
+	if a.job.dryRun {
 		return nil
 	}
 	return a.store(ctx)
@@ -56,42 +58,62 @@ func (a *attempt) run(ctx context.Context) error {
 
 // read reads the source, opens the destination, and loads the locks.
 func (a *attempt) read(ctx context.Context) (err error) {
-	if a.revision, err = a.source.read(ctx); err != nil {
+	if a.revision, err = a.job.source.read(ctx); err != nil {
 		return err
 	}
 	a.tree = a.revision.tree
-	a.tree.Only = a.only
-	a.DryRun, a.LocksInOutput = a.dryRun, a.tree.LocksInOutput()
-	if a.openDestination != nil {
-		if a.destination, err = a.openDestination(ctx, a); err != nil || a.Failed() {
+	a.tree.Only = a.job.only
+	a.result.DryRun, a.result.LocksInOutput = a.job.dryRun, a.tree.LocksInOutput()
+	if a.job.pushes {
+		if err := a.prepareToPush(); err != nil || a.result.Failed() {
 			return err
 		}
 	}
-	if a.locks, err = a.lockStore(ctx); err != nil {
+	if a.job.openDestination != nil {
+		if a.destination, err = a.job.openDestination(ctx, a); err != nil {
+			return err
+		}
+	}
+	if a.locks, err = a.chooseLockStore(ctx); err != nil {
 		return err
 	}
 	return a.locks.Load(a.tree)
 }
 
-// lockStore chooses where the locks are kept.
-func (a *attempt) lockStore(ctx context.Context) (lockstore.Store, error) {
+// prepareToPush finds the source commit and the webhook. It refuses a tree that has errors
+// as a whole, since a faulty Platform may name the wrong repository.
+func (a *attempt) prepareToPush() error {
+	if err := a.revision.findCheckout(a.job.source.workspace); err != nil {
+		return err
+	}
+	if a.tree.Findings.Has(api.Error) {
+		a.result.Findings = a.tree.Report(a.tree.Selected())
+	}
+	if variable := a.tree.Shared.Platform.Webhook.URLFromEnv; variable != "" {
+		a.webhook = &notify.Webhook{URL: os.Getenv(variable)}
+	}
+	return nil
+}
+
+// chooseLockStore chooses where the locks are kept.
+func (a *attempt) chooseLockStore(ctx context.Context) (lockstore.Store, error) {
 	switch r := a.revision; {
 	// A Platform with errors may be wrong about the output, and nothing will be stored anyway.
-	case a.LocksInOutput && !a.tree.Findings.Has(api.Error):
+	case a.result.LocksInOutput && !a.tree.Findings.Has(api.Error):
 		if a.destination == nil {
 			return nil, errors.New("the Platform has changed to output.locks: output while this ran; run it again")
 		}
-		return a.destination.locks(ctx)
+		return a.destination.lockStore(ctx)
 	case r.head != nil:
-		return lockstore.OnBranch{Repo: r.repo, Head: r.head, Folder: r.folder, Author: a.author}, nil
+		return lockstore.OnBranch{Repo: r.repo, Head: r.head, Folder: r.folder, Author: a.job.author}, nil
 	}
-	return lockstore.OnDisk{Workspace: a.source.workspace}, nil
+	return lockstore.OnDisk{Workspace: a.job.source.workspace}, nil
 }
 
 func (a *attempt) changeLocks(ctx context.Context) error {
-	change := a.change
-	if a.followKptfile {
-		change = kptfileUpdate(a.render.Chain(a.tree))
+	change := a.job.change
+	if a.job.followKptfile {
+		change = kptfileUpdate(a.job.render.Chain(a.tree))
 	}
 	if change == nil {
 		return nil
@@ -100,36 +122,36 @@ func (a *attempt) changeLocks(ctx context.Context) error {
 	for _, u := range a.tree.Selected() {
 		a.lockBefore[u] = u.Lock
 	}
-	a.SingleConfig = len(a.lockBefore) == 1
-	a.Changes = change(ctx, a.tree)
-	a.render.LocksUpdated = true
-	return exit.MarkOutside(ctx.Err())
+	a.result.SingleConfig = len(a.lockBefore) == 1
+	a.result.Changes = change(ctx, a.tree)
+	a.job.render.LocksUpdated = true
+	return exit.MarkExternal(ctx.Err())
 }
 
 // renderAndGuard sets Plan, unless nothing may be stored. With isolate, it leaves out the
-// configs that are refused, and renders again. Each round has fewer configs, so the rounds end.
+// configs that are refused, and renders again. Each pass has fewer configs, so the loop ends.
 func (a *attempt) renderAndGuard(ctx context.Context) error {
 	leftOut := map[string]bool{}
 	for {
-		plan, err := a.destination.plan(ctx, a.render)
+		plan, err := a.destination.plan(ctx, a.job.render)
 		if err != nil {
 			return err
 		}
 		if !plan.Findings.Has(api.Error) {
-			a.Findings = append(a.Findings, plan.Findings...)
-			a.Plan = plan
+			a.result.Findings = append(a.result.Findings, plan.Findings...)
+			a.result.Plan = plan
 			a.collectAlerts()
 			return nil
 		}
-		if a.isolate {
+		if a.job.isolate {
 			// This plan will be made again without the refused configs, so keep only its errors.
 			plan.Findings = slices.DeleteFunc(plan.Findings, func(f api.Finding) bool { return f.Severity != api.Error })
 		}
-		a.Findings = append(a.Findings, plan.Findings...)
+		a.result.Findings = append(a.result.Findings, plan.Findings...)
 		before := len(leftOut)
 		maps.Copy(leftOut, plan.Refused)
-		if !a.isolate || len(leftOut) == before {
-			a.Events, a.Waiting = nil, nil
+		if !a.job.isolate || len(leftOut) == before {
+			a.result.Events, a.result.Waiting = nil, nil
 			return nil
 		}
 		a.leaveOut(plan.Refused)
@@ -144,29 +166,30 @@ func (a *attempt) leaveOut(configs map[string]bool) {
 		}
 	}
 	isUndone := func(e event.Event) bool { return configs[e.About().Config] }
-	a.Events = slices.DeleteFunc(a.Events, isUndone)
-	a.Waiting = slices.DeleteFunc(a.Waiting, isUndone)
+	a.result.Events = slices.DeleteFunc(a.result.Events, isUndone)
+	a.result.Waiting = slices.DeleteFunc(a.result.Waiting, isUndone)
 	a.tree.LeaveOut(configs)
 }
 
 // store saves the locks, and then the output, so that the output is never ahead of the locks.
+// Locks in the output are only staged by their store: the destination pushes them with the manifests, in one commit.
 func (a *attempt) store(ctx context.Context) error {
-	saved, err := a.locks.Save(ctx, a.tree, lockMessage(a.Events))
-	a.LockFiles = saved.Files
+	saved, err := a.locks.Save(ctx, a.tree, lockMessage(a.result.Events))
+	a.result.LockFiles = saved.Files
 	if err != nil {
-		a.Overtaken = len(saved.Files) > 0
+		a.result.LocksPartlyWritten = len(saved.Files) > 0
 		return err
 	}
-	a.locksSaved = len(saved.Files) > 0
+	a.locksSavedInSource = len(saved.Files) > 0
 	if saved.Commit != nil {
 		a.revision.moveTo(saved.Commit)
-		a.LockCommit = saved.Commit.Hash
+		a.result.LockCommit = saved.Commit.Hash
 		a.notify(ctx)
 	}
 	if a.destination == nil {
 		return nil
 	}
-	return a.destination.store(ctx, a.Plan)
+	return a.destination.store(ctx, a.result.Plan)
 }
 
 // collectAlerts queues what the webhook has not heard of yet, and marks that in the locks that are about to be stored.
@@ -176,7 +199,7 @@ func (a *attempt) collectAlerts() {
 	}
 	platform := a.tree.Shared.Platform
 	if a.webhook.URL == "" {
-		a.Findings.Notef(platform.Origin.At("webhook"), "%s is not set, so this run sends no notifications", platform.Webhook.URLFromEnv)
+		a.result.Findings.Notef(platform.Origin.At("webhook"), "%s is not set, so this run sends no notifications", platform.Webhook.URLFromEnv)
 		return
 	}
 	if a.lockBefore == nil {
@@ -196,6 +219,6 @@ func (a *attempt) notify(ctx context.Context) {
 		return
 	}
 	if err := a.webhook.Send(ctx); err != nil {
-		a.Findings.Warnf(a.tree.Shared.Platform.Origin.At("webhook"), "the webhook was not told: %v", err)
+		a.result.Findings.Warnf(a.tree.Shared.Platform.Origin.At("webhook"), "the webhook was not told: %v", err)
 	}
 }

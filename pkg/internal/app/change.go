@@ -23,7 +23,8 @@ type Changes struct {
 	// Events are what has happened, and Waiting has the versions that have not moved.
 	Events, Waiting []event.Event
 	Findings        api.Findings
-	// Err does not undo the changes that were made.
+	// Err, like an error among the Findings, stops the job before it stores anything. A job
+	// that isolates goes on, and stores what has changed for the other configs.
 	Err error
 }
 
@@ -80,12 +81,10 @@ func (o LockOptions) runChange(ctx context.Context, w *source.Workspace, j job) 
 	tree := w.Read("")
 	if tree.LocksInOutput() {
 		var err error
-		if j.source, err = headBehind(w, o.Source); err != nil {
+		if j.source, err = remoteSourceOf(w, o.Source); err != nil {
 			return Result{}, err
 		}
-		j.author = commitAuthor(ctx, w.Folder)
-		j.openDestination = repositoryOptions{target: o.Target, mustHoldLocks: true}.open
-		return j.run(ctx)
+		return j.pushingTo(repositoryOptions{target: o.Target, mustHoldLocks: true}, commitAuthor(ctx, w.Folder)).run(ctx)
 	}
 	if (o.Target != Target{} || o.Source != RemoteSource{}) && !tree.Findings.Has(api.Error) {
 		return Result{}, errors.New("the locks are beside their configs, so this command pushes nothing; leave out --repo, --branch and --source, and commit the lock")

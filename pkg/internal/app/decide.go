@@ -53,6 +53,7 @@ func (d Decide) change(ctx context.Context, tree *source.Tree) Changes {
 		return Changes{Err: err}
 	}
 	u := units[0]
+	// The rest of the job renders and stores only this config, so no other can stand in its way.
 	tree.Only = func(config string) bool { return config == u.Config.Name }
 
 	round := promotion.Begin(u.Config, u.Lock, d.Now())
@@ -115,7 +116,7 @@ func (d Decide) lookUp(ctx context.Context, u *krm.Unit, round *promotion.Round)
 	listing, err := finder.Tag(ctx, platform, a, tag)
 	switch {
 	case err != nil:
-		return nil, exit.MarkOutside(err)
+		return nil, exit.MarkExternal(err)
 	case listing.Best == nil:
 		return nil, errors.Join(listing.Missing, notInLock)
 	case !promotion.MatchesVersion(d.Command.Version, listing.Best.Version):
@@ -127,12 +128,12 @@ func (d Decide) lookUp(ctx context.Context, u *krm.Unit, round *promotion.Round)
 	if !wasResolved {
 		// Otherwise the pinned version would be the best one known, and go everywhere.
 		if listing, err = finder.Best(ctx, platform, a); err != nil {
-			return nil, exit.MarkOutside(err)
+			return nil, exit.MarkExternal(err)
 		}
 		listing.Record(lock, a.Reference)
 	}
 	if err := finder.RecordSignatures(ctx, platform, u.Config, lock, named); err != nil {
-		return nil, exit.MarkOutside(err)
+		return nil, exit.MarkExternal(err)
 	}
 	return promotion.Begin(u.Config, lock, d.Now()), nil
 }

@@ -12,19 +12,19 @@ import (
 
 // folder is the destination of render: a folder on disk, or "" for none.
 type folder struct {
-	*attempt
+	attempt  *attempt
 	path     string
 	target   Target
 	previous output.Previous
 }
 
-func (f *folder) locks(ctx context.Context) (lockstore.Store, error) {
-	return readOnlyLocks(ctx, f.source.workspace, f.tree, f.target, f.path)
+func (f *folder) lockStore(ctx context.Context) (lockstore.Store, error) {
+	return readOnlyLocks(ctx, f.attempt.job.source.workspace, f.attempt.tree, f.target, f.path)
 }
 
 func (f *folder) plan(ctx context.Context, render engine.Render) (*output.Plan, error) {
 	render.Previous = f.previous
-	return render.Run(ctx, f.tree)
+	return render.Run(ctx, f.attempt.tree)
 }
 
 func (f *folder) store(_ context.Context, plan *output.Plan) error { return plan.Write(f.path) }
@@ -46,7 +46,7 @@ func readFolder(path string) (output.Previous, error) {
 type rehearsal struct{ folder }
 
 func openRehearsal(ctx context.Context, a *attempt) (destination, error) {
-	render := a.render
+	render := a.job.render
 	render.LocksUpdated = true
 	before, err := render.Run(ctx, a.tree)
 	if err != nil {
@@ -67,7 +67,7 @@ func (r *rehearsal) plan(ctx context.Context, render engine.Render) (*output.Pla
 	}
 	var warnings api.Findings
 	for _, f := range plan.Findings {
-		if f.Severity == api.Error && !r.Failed() {
+		if f.Severity == api.Error && !r.attempt.result.Failed() {
 			warnings.Warnf(f.Origin, "this would not render: %s", f.Message)
 		}
 	}

@@ -21,8 +21,9 @@ import (
 // job is one run of a command that changes locks, the output, or both.
 //
 // Every write names what it expects to replace. If someone else has written first, the whole
-// job starts again, so that nothing is decided from stale state. The locks are stored before
+// job starts again, so that nothing is decided from stale state. Locks in the source are stored before
 // the output, which follows from them, so the next job completes whatever a crash left undone.
+// Locks in the output share its commit.
 type job struct {
 	source sourceLocation
 	// only selects configs by name. It may be nil.
@@ -34,6 +35,8 @@ type job struct {
 	render        engine.Render
 	// openDestination is nil for a job that only changes locks, and renders nothing.
 	openDestination func(context.Context, *attempt) (destination, error)
+	// pushes is set if that destination is the output repository.
+	pushes bool
 	// isolate lets the other configs proceed when one has an error.
 	// Without it, any error stops the job before it stores anything.
 	isolate bool
@@ -43,17 +46,27 @@ type job struct {
 	author git.Author
 }
 
+// pushingTo returns the job with the output repository as its destination.
+func (j job) pushingTo(options repositoryOptions, author git.Author) job {
+	j.openDestination, j.pushes, j.author = options.open, true, author
+	return j
+}
+
 // destination is where a job's output goes, as one attempt has found it.
 type destination interface {
-	// locks returns the store for a Platform that keeps its locks in the output.
-	locks(context.Context) (lockstore.Store, error)
+	// lockStore returns the store for a Platform that keeps its locks in the output.
+	lockStore(context.Context) (lockstore.Store, error)
 	// plan renders, and runs the guards against what the destination has now.
 	plan(context.Context, engine.Render) (*output.Plan, error)
 	// store applies a plan that has no errors.
 	store(context.Context, *output.Plan) error
 }
 
-// Result is what a job has done. It is of use after an error too.
+// Result is what a job has done.
+//
+// A job can fail in three ways, and its Result is of use after each. An error among the Findings is
+// a fault in the input, or a guard's refusal. Err is a failure of the change, such as a registry that is
+// down. The error that run returns is a failure to read or to store.
 type Result struct {
 	Changes
 	// Plan is nil if the job has rendered nothing that could be stored.
@@ -66,8 +79,8 @@ type Result struct {
 	// LockFiles are the locks that were stored in the source, and LockCommit is their commit if they were pushed.
 	LockFiles  []string
 	LockCommit string
-	// Overtaken is set if some locks on disk were written before another command got in between. Events lacks their changes.
-	Overtaken bool
+	// LocksPartlyWritten is set if some locks on disk were written before another command got in between. Events lacks their changes.
+	LocksPartlyWritten bool
 	// Branch is the output repository's, or "" for a job that has none. Commit is "" unless the job has pushed to it.
 	Branch, Commit string
 }
@@ -98,28 +111,28 @@ func (j job) run(ctx context.Context) (Result, error) {
 	for number := 1; ; number++ {
 		a := &attempt{job: j, number: number}
 		err := a.run(ctx)
-		if err != nil && !a.locksSaved {
-			a.Events, a.Waiting = nil, nil // none of it has happened
+		if err != nil && !a.locksSavedInSource {
+			a.result.Events, a.result.Waiting = nil, nil // none of it has happened
 		}
-		a.Events = slices.Concat(stored.Events, a.Events)
-		a.LockFiles = names.SortedUnique(stored.LockFiles, a.LockFiles)
-		a.LockCommit = cmp.Or(a.LockCommit, stored.LockCommit)
-		a.Overtaken = a.Overtaken || stored.Overtaken
-		stored = a.Result
+		a.result.Events = slices.Concat(stored.Events, a.result.Events)
+		a.result.LockFiles = names.SortedUnique(stored.LockFiles, a.result.LockFiles)
+		a.result.LockCommit = cmp.Or(a.result.LockCommit, stored.LockCommit)
+		a.result.LocksPartlyWritten = a.result.LocksPartlyWritten || stored.LocksPartlyWritten
+		stored = a.result
 
 		switch {
 		case !lockstore.IsConflict(err):
-			return a.Result, err
+			return a.result, err
 		case number == maxAttempts && errors.Is(err, git.ErrMoved):
-			return a.Result, exit.MarkOutside(fmt.Errorf("others pushed first %d times in a row; run it again", number))
+			return a.result, exit.MarkExternal(fmt.Errorf("others pushed first %d times in a row; run it again", number))
 		case number == maxAttempts:
-			return a.Result, fmt.Errorf("other commands wrote the locks first %d times in a row; run it again", number)
+			return a.result, fmt.Errorf("other commands wrote the locks first %d times in a row; run it again", number)
 		}
 		// The pause is random, so that rivals do not meet again.
 		select {
 		case <-time.After(rand.N(25 * time.Millisecond << min(number, 7))):
 		case <-ctx.Done():
-			return a.Result, exit.MarkOutside(ctx.Err())
+			return a.result, exit.MarkExternal(ctx.Err())
 		}
 	}
 }

@@ -21,8 +21,8 @@ func lockMessage(events []event.Event) string {
 // commitMessage is the message of a commit to the output. It says what moves where, and records from which source.
 func (r *repository) commitMessage(plan *output.Plan) string {
 	events := movesOf(plan)
-	if r.LocksInOutput {
-		events = append(events, r.Events...)
+	if r.attempt.result.LocksInOutput {
+		events = append(events, r.attempt.result.Events...)
 	}
 	configs, subject := changedConfigs(plan), locksOnlySubject
 	switch {
@@ -30,8 +30,8 @@ func (r *repository) commitMessage(plan *output.Plan) string {
 		subject = fmt.Sprintf("Render %d configs", len(configs))
 	case len(configs) > 0:
 		subject = "Render " + strings.Join(configs, ", ")
-	case r.output.Base != "":
-		subject = "Bring " + r.output.Branch + " up to date with " + r.output.Base
+	case r.fetched.Base != "":
+		subject = "Bring " + r.fetched.Branch + " up to date with " + r.fetched.Base
 	}
 	return message(report.Events{Attributed: true}.Lines(events), subject, r.trailers(configs))
 }

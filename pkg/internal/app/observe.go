@@ -98,12 +98,12 @@ func (o observer) observe(ctx context.Context, clusters *health.Observer, u, emi
 	emitted.Findings = nil // the warnings of a render are for the commands that render
 	events, err := clusters.Observe(ctx, emitted, flux.Expect(emitted), round)
 	if err != nil {
-		return Changes{Err: exit.MarkOutside(err)}
+		return Changes{Err: exit.MarkExternal(err)}
 	}
 	u.Lock = round.Lock()
 	changes = Changes{Events: events, Findings: emitted.Findings}
 	if emitted.Has(api.Error) {
-		changes.Err = exit.MarkOutside(exit.ErrReported)
+		changes.Err = exit.MarkExternal(exit.ErrReported)
 	}
 	return changes
 }

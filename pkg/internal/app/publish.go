@@ -17,11 +17,6 @@ type Publish struct {
 
 // Run renders a workspace as it is, and pushes the result to the output repository.
 func (p Publish) Run(ctx context.Context, w *source.Workspace) (Result, error) {
-	return job{
-		source:          sourceLocation{workspace: w},
-		render:          p.render(w.Folder),
-		openDestination: repositoryOptions{target: p.Target, force: p.Force}.open,
-		dryRun:          p.DryRun,
-		author:          commitAuthor(ctx, w.Folder),
-	}.run(ctx)
+	j := job{source: sourceLocation{workspace: w}, render: p.render(w.Folder), dryRun: p.DryRun}
+	return j.pushingTo(repositoryOptions{target: p.Target, force: p.Force}, commitAuthor(ctx, w.Folder)).run(ctx)
 }

@@ -54,7 +54,7 @@ type Cycle struct {
 func (c Cycle) ExitCode() int {
 	switch err := errors.Join(c.Stop, c.Err); {
 	case c.Interrupted:
-		return exit.Outside
+		return exit.External
 	case err != nil:
 		return exit.Code(err)
 	case c.Findings.Has(api.Error):
@@ -92,12 +92,10 @@ func (r Reconcile) Run(ctx context.Context, report func(Cycle)) (Cycle, error) {
 
 func (r Reconcile) job(ctx context.Context) job {
 	j := job{
-		source:          sourceLocation{remote: r.Source, path: r.Path},
-		change:          updater{now: r.Now, despiteOutage: true}.change,
-		render:          r.render(""),
-		openDestination: repositoryOptions{target: r.Target, force: r.Force}.open,
-		isolate:         true,
-		author:          commitAuthor(ctx, ""),
+		source:  sourceLocation{remote: r.Source, path: r.Path},
+		change:  updater{now: r.Now, despiteOutage: true}.change,
+		render:  r.render(""),
+		isolate: true,
 	}
 	if !r.NoObserve {
 		j.change = inOrder(observer{chain: j.render.Chain, kubeconfig: r.Kubeconfig, now: r.Now, updateFollows: true}.change, j.change)
@@ -105,5 +103,5 @@ func (r Reconcile) job(ctx context.Context) job {
 	if r.Shard.Total > 0 {
 		j.only = r.Shard.holds
 	}
-	return j
+	return j.pushingTo(repositoryOptions{target: r.Target, force: r.Force}, commitAuthor(ctx, ""))
 }

@@ -65,6 +65,6 @@ func kptfileUpdate(chain engine.Chain) change {
 		if chain.Findings.Has(api.Error) {
 			return Changes{Findings: append(tree.Report(nil), chain.Findings...)}
 		}
-		return Changes{Err: exit.MarkOutside(errors.Join(engine.Each(ctx, tree.Selected(), chain.Update)...))}
+		return Changes{Err: exit.MarkExternal(errors.Join(engine.Each(ctx, tree.Selected(), chain.Update)...))}
 	}
 }

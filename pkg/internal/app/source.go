@@ -29,9 +29,9 @@ type sourceLocation struct {
 	path string
 }
 
-// headBehind returns the branch's head that a workspace is a checkout of: the same path
+// remoteSourceOf returns the branch that a workspace is a checkout of: the same path
 // in the given repository, or else in the checkout's origin, or else in the checkout's own repository.
-func headBehind(w *source.Workspace, given RemoteSource) (sourceLocation, error) {
+func remoteSourceOf(w *source.Workspace, given RemoteSource) (sourceLocation, error) {
 	checkout, err := git.FindCheckout(w.Folder)
 	if err != nil {
 		return sourceLocation{}, err
@@ -74,7 +74,7 @@ func (s sourceLocation) read(ctx context.Context) (*revision, error) {
 	repo := git.Open(s.remote.URL)
 	head, err := repo.Branch(ctx, s.remote.Branch)
 	if err != nil {
-		return nil, exit.MarkOutside(err)
+		return nil, exit.MarkExternal(err)
 	}
 	if head == nil {
 		return nil, errors.New("the source repository is empty, or lacks that branch; push the configs, or choose a branch with --source-branch")
@@ -116,5 +116,5 @@ func (r *revision) checkCurrent(ctx context.Context) error {
 	if err == nil && head != r.commit {
 		err = git.ErrMoved
 	}
-	return exit.MarkOutside(err)
+	return exit.MarkExternal(err)
 }

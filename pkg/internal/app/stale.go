@@ -38,7 +38,7 @@ func lastPublished(ctx context.Context, head *git.Commit, r *revision, configs [
 	seen := 0
 	for commit, err := range head.Log(ctx) {
 		if err != nil {
-			return nil, exit.MarkOutside(err)
+			return nil, exit.MarkExternal(err)
 		}
 		seen++
 		if seen > searchAtLeast && (len(notFound) == 0 || commit.Time.Before(r.time.Add(-clockSkew))) {

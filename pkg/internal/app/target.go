@@ -61,20 +61,20 @@ func (t Target) fetch(ctx context.Context, platform *api.Platform, w *source.Wor
 	}
 	var err error
 	if o.head, err = fetchBranch(ctx, t.Branch); err != nil {
-		return nil, exit.MarkOutside(err)
+		return nil, exit.MarkExternal(err)
 	}
 	if t.Base == "" {
 		o.live, o.draft = o.head, o.repo.Draft(o.head)
 		return o, nil
 	}
 	if o.live, err = fetchBranch(ctx, t.Base); err != nil {
-		return nil, exit.MarkOutside(err)
+		return nil, exit.MarkExternal(err)
 	}
 	if o.live == nil {
 		return nil, fmt.Errorf("the output has no branch %s to review against; publish to it once without --base", t.Base)
 	}
 	o.draft, err = o.repo.Merge(ctx, o.head, o.live)
-	return o, exit.MarkOutside(err)
+	return o, exit.MarkExternal(err)
 }
 
 // liveFS returns the output that Flux reads.

@@ -20,14 +20,14 @@ const (
 
 // trailers record which configs a commit to the output publishes, and from which source commit.
 func (r *repository) trailers(configs []string) []string {
-	lines := []string{trailerTree + ": " + r.tree.Shared.Platform.Name}
-	if r.tree.Selection == krmfile.Everything && r.tree.Only == nil && r.render.Scope.HasEveryPlace() {
+	lines := []string{trailerTree + ": " + r.attempt.tree.Shared.Platform.Name}
+	if r.attempt.tree.Selection == krmfile.Everything && r.attempt.tree.Only == nil && r.attempt.job.render.Scope.HasEveryPlace() {
 		configs = []string{everyConfig}
 	}
 	for _, config := range configs {
 		lines = append(lines, trailerConfig+": "+config)
 	}
-	if from := r.revision; from.commit != "" {
+	if from := r.attempt.revision; from.commit != "" {
 		lines = append(lines, trailerCommit+": "+from.commit, trailerDate+": "+from.time.UTC().Format(time.RFC3339))
 	}
 	return lines

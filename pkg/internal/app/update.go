@@ -51,13 +51,13 @@ func (up updater) change(ctx context.Context, tree *source.Tree) (changes Change
 	for i, u := range units {
 		if failures[i] != nil {
 			changes.Findings.Errorf(u.Config.Origin, "%v", failures[i])
-			changes.Err = exit.MarkOutside(exit.ErrReported)
+			changes.Err = exit.MarkExternal(exit.ErrReported)
 		}
 		heldByOutage := failures[i] != nil && (!up.despiteOutage || u.Lock == nil)
 		switch {
 		case u.Has(api.Error) || heldByOutage:
 		case u.Lock != nil:
-			changes.take(u, promotion.Decide(u.Config, u.Lock, now))
+			changes.take(u, promotion.Promote(u.Config, u.Lock, now))
 		case len(u.Config.Artifacts) > 0 && !u.Config.Retired:
 			u.Errorf(u.Config.Origin, "there is no lock to promote from; run keelson update without --offline")
 		}

@@ -16,13 +16,15 @@ var constraintTypes = map[string]constraintType{
 
 // constraintType is all that promotion and the reports know of one type of constraint.
 type constraintType struct {
-	// describe puts the constraint into words for keelson status, whether or not it holds a version back.
+	// describe puts the constraint into words, for the JSON and the HTML of keelson status. Those list
+	// every constraint; the other views show only the waits that hold returns.
 	describe func(*api.Constraint) string
 	hold     holdFunc
 	// holdsEveryVersion is set if the answer of hold does not depend on the candidate,
 	// as for a freeze. hold is then called once for all candidates, with a nil set.
 	holdsEveryVersion bool
-	// precedesApproval is set if nobody should be asked to approve a version that the constraint holds.
+	// precedesApproval is set if an approval is not due while the constraint holds the version: the webhook
+	// does not ask for one, its timeout does not start, and the page does not mark it. One may still be given.
 	precedesApproval bool
 	// opensOldestFirst is set if an older candidate passes before a newer one does.
 	// The lock must then remember the oldest candidate, besides the best ones.

@@ -6,6 +6,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/keelson-fn/keelson/internal/testbed/schematest"
 	"github.com/keelson-fn/keelson/pkg/api"
@@ -14,14 +15,18 @@ import (
 
 // holding has, for each type, constraints of prod that keep the second release out of it.
 // A type that is missing here fails the test, so a new type cannot come without a gate that closes.
-var holding = map[string]string{
-	api.DependsOn:       `{type: depends-on, environment: staging}`,
-	api.ManualJudgement: `{type: manual-judgement}`,
-	api.AllowedTimes:    `{type: allowed-times, tz: UTC, windows: [{days: sunday}]}`,
-	api.Freeze:          `{type: freeze, reason: audit}`,
-	api.MinAge:          `{type: min-age, duration: 1h}`,
-	api.MinStay:         `{type: min-stay, duration: 1h}`,
-	api.Signed:          fmt.Sprintf(`{type: signed, publicKey: %q}`, publicKey()),
+var holding = map[string]struct {
+	constraint string
+	// after is how long after it was first seen the release is judged.
+	after time.Duration
+}{
+	api.DependsOn:       {constraint: `{type: depends-on, environment: staging}`},
+	api.ManualJudgement: {constraint: `{type: manual-judgement}`},
+	api.AllowedTimes:    {constraint: `{type: allowed-times, tz: UTC, windows: [{days: sunday}]}`},
+	api.Freeze:          {constraint: `{type: freeze, reason: audit}`},
+	api.MinAge:          {constraint: `{type: min-age, duration: 1h}`, after: 59 * time.Minute},
+	api.MinStay:         {constraint: `{type: min-stay, duration: 1h}`, after: 59 * time.Minute},
+	api.Signed:          {constraint: fmt.Sprintf(`{type: signed, publicKey: %q}`, publicKey())},
 }
 
 func publicKey() []byte {
@@ -30,7 +35,7 @@ func publicKey() []byte {
 }
 
 // secondRelease lets 1.0.0 reach prod and be healthy there, then gives prod the config's constraints, and finds 1.1.0.
-func secondRelease(t *testing.T, config *api.DeliveryConfig) *promotion.Outcome {
+func secondRelease(t *testing.T, config *api.DeliveryConfig, after time.Duration) *promotion.Outcome {
 	w := newWorld(t, parseConfig(t, "", nil))
 	for _, reference := range references {
 		w.find(reference, version("1.0.0", reference))
@@ -38,7 +43,8 @@ func secondRelease(t *testing.T, config *api.DeliveryConfig) *promotion.Outcome 
 	w.must(nil, "", "")
 	w.must(recording(api.Healthy), "prod", "")
 	w.find("web", version("1.1.0", "new"))
-	return promotion.Decide(config, w.lock, w.now)
+	seen := promotion.Begin(config, w.lock, w.now).Lock() // this dates the release
+	return promotion.Promote(config, seen, w.now.Add(after))
 }
 
 func wantHeldBy(t *testing.T, outcome *promotion.Outcome, gate string) {
@@ -54,14 +60,15 @@ func wantHeldBy(t *testing.T, outcome *promotion.Outcome, gate string) {
 func TestEveryTypeOfConstraintHoldsAVersion(t *testing.T) {
 	for _, name := range schematest.ParsedTypes(t, "Constraint") {
 		t.Run(name, func(t *testing.T) {
-			if holding[name] == "" {
-				t.Fatal("add a constraint of this type to holding")
+			if promotion.DescribeConstraint(&api.Constraint{Type: name}) == name {
+				t.Fatal("add this type to the table in pkg/internal/promotion/constraints.go")
 			}
-			config := parseConfig(t, "", map[string]string{"prod": "constraints: [" + holding[name] + "],"})
-			wantHeldBy(t, secondRelease(t, config), name)
-			if text := promotion.DescribeConstraint(config.Environment("prod").Constraints[0]); text == "" || text == name {
-				t.Errorf("it is described as %q; is it in constraintTypes?", text)
+			row, ok := holding[name]
+			if !ok {
+				t.Fatal("add a constraint of this type to holding, in this file")
 			}
+			config := parseConfig(t, "", map[string]string{"prod": "constraints: [" + row.constraint + "],"})
+			wantHeldBy(t, secondRelease(t, config, row.after), name)
 		})
 	}
 }
@@ -69,5 +76,5 @@ func TestEveryTypeOfConstraintHoldsAVersion(t *testing.T) {
 func TestAConstraintThatIsNotInTheTableHoldsEveryVersion(t *testing.T) {
 	config := parseConfig(t, "", nil)
 	config.Environment("prod").Constraints = []*api.Constraint{{Type: "new"}}
-	wantHeldBy(t, secondRelease(t, config), "new")
+	wantHeldBy(t, secondRelease(t, config, 0), "new")
 }

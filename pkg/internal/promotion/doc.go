@@ -1,7 +1,7 @@
 // Package promotion decides which version runs in which environment. It is a
 // pure function of a config, a lock and the time.
 //
-// [Decide] promotes. To carry out a person's [Command] first, call [Begin], then
+// [Promote] promotes. To carry out a person's [Command] first, call [Begin], then
 // a method such as [Round.Approve], then [Round.Finish]. Each of those methods
 // returns an event that says what it did. After an error, discard the Round.
 //

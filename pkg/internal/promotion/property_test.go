@@ -438,7 +438,7 @@ func (h *history) judge(outcome *promotion.Outcome) {
 			h.failf("%v runs %v, which is vetoed or was not announced", key, h.current(key[0], key[1]))
 		}
 	}
-	if twice := promotion.Decide(h.config, h.lock, h.now).Lock; !reflect.DeepEqual(h.lock, twice) {
+	if twice := promotion.Promote(h.config, h.lock, h.now).Lock; !reflect.DeepEqual(h.lock, twice) {
 		again := world{t: h.t, lock: twice}
 		if diff := udiff.Unified("once", "twice", h.store(), again.store()); diff != "" {
 			h.failf("a second promote changed the lock:\n%s", diff)

@@ -19,8 +19,8 @@ type Round struct {
 	eligibleCache map[string][]api.Version  // the results of eligibleVersions, by reference
 }
 
-// Decide returns what the lock becomes as of now. The config must be free of errors.
-func Decide(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *Outcome {
+// Promote returns what the lock becomes as of now. The config must be free of errors.
+func Promote(config *api.DeliveryConfig, lock *api.DeliveryLock, now time.Time) *Outcome {
 	return Begin(config, lock, now).Finish()
 }
 

@@ -34,7 +34,7 @@ func (b OnBranch) Save(ctx context.Context, tree *source.Tree, message string) (
 	}
 	commit, err := draft.Push(ctx, b.Head.Branch, message, b.Author)
 	if err != nil {
-		return Saved{}, exit.MarkOutside(fmt.Errorf("pushing the locks: %w; if the source's branch is protected, set the Platform's output.locks: output", err))
+		return Saved{}, exit.MarkExternal(fmt.Errorf("pushing the locks: %w; if the source's branch is protected, set the Platform's output.locks: output", err))
 	}
 	return Saved{Files: slices.Sorted(maps.Keys(changed)), Commit: commit}, nil
 }

@@ -17,6 +17,8 @@ type Store interface {
 	// Save stores the locks that have changed since Load. A store that makes a commit of
 	// its own gives it the message. Save never overwrites what someone else has stored
 	// since Load: it returns an error for which IsConflict holds.
+	//
+	// InOutput is the exception: it only stages the locks, for the output's own commit.
 	Save(ctx context.Context, tree *source.Tree, message string) (Saved, error)
 }
 

@@ -61,8 +61,8 @@ func (r Runner) call(ctx context.Context, s step, input []*yaml.RNode, findings 
 	output, err := filter.Filter(input)
 	reportResults(s, filter.Results, findings)
 	switch {
-	case code == exit.Outside:
-		return nil, exit.MarkOutside(fmt.Errorf("%s: %s", s, strings.TrimSpace(stderr.String())))
+	case code == exit.External:
+		return nil, exit.MarkExternal(fmt.Errorf("%s: %s", s, strings.TrimSpace(stderr.String())))
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("stopped while %s ran: %w", s, ctx.Err())
 	case err != nil:

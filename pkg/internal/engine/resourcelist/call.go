@@ -222,7 +222,7 @@ func (c *call) render(ctx context.Context, f Function, options *api.Render, tree
 // fail records an error that is not nil as a failure outside.
 func (c *call) fail(at api.Origin, err error) {
 	if err != nil {
-		c.failureCode = exit.Outside
+		c.failureCode = exit.External
 		c.Errorf(at, "%v", err)
 	}
 }

@@ -49,7 +49,7 @@ func (s Sync) Plan(ctx context.Context, selection krmfile.Selection) (*Plan, err
 	}
 	packages, err := s.Packages(ctx, t.selected, func(folder string) Record { return t.records[folder] }, &plan.Findings)
 	if err != nil || plan.Has(api.Error) {
-		return plan, exit.MarkOutside(err)
+		return plan, exit.MarkExternal(err)
 	}
 	plan.addOutcomes(t, selection, slices.Concat(packages...))
 	return plan, nil

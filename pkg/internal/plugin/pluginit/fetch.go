@@ -109,7 +109,7 @@ func (r *run) fetchSource(ctx context.Context, client *http.Client, u use, c *pl
 	}
 	data, err := download(ctx, client, c.Source.URL)
 	if err != nil {
-		return exit.MarkOutside(fmt.Errorf("%s: fetching %s: %w", at.At("url").Position(), c.Source.URL, err))
+		return exit.MarkExternal(fmt.Errorf("%s: fetching %s: %w", at.At("url").Position(), c.Source.URL, err))
 	}
 	if fault := downloadFault(c, data, record); fault != "" {
 		r.Errorf(at.At("url"), "%s %s", c.Source.URL, fault)

@@ -95,7 +95,7 @@ func (s *scene) release(n int) {
 	s.promote()
 }
 
-func (s *scene) promote() { s.unit.Lock = promotion.Decide(s.unit.Config, s.unit.Lock, s.now).Lock }
+func (s *scene) promote() { s.unit.Lock = promotion.Promote(s.unit.Config, s.unit.Lock, s.now).Lock }
 
 func (s *scene) emitted() *krm.Unit {
 	u := &krm.Unit{Config: s.unit.Config, Lock: s.unit.Lock, Shared: s.unit.Shared}

@@ -43,7 +43,7 @@ func Environment(u *krm.Unit, q Question) string {
 	e := config.Environments[slices.IndexFunc(config.Environments, func(e status.Environment) bool { return e.Name == q.Environment })]
 	x := &explainer{Question: q, unit: u, report: &report}
 	x.printHealth(e)
-	waiting := promotion.Decide(u.Config, u.Lock, q.Now).Waiting
+	waiting := promotion.Promote(u.Config, u.Lock, q.Now).Waiting
 	for _, a := range e.Artifacts {
 		x.printArtifact(a, e.Preview != "")
 		for _, w := range waiting {
@@ -136,7 +136,7 @@ func (x *explainer) printWaiting(w promotion.Waiting) {
 		steps = nil
 		lock = x.unit.Lock
 	}
-	outcome := promotion.Decide(x.unit.Config, lock, x.Now)
+	outcome := promotion.Promote(x.unit.Config, lock, x.Now)
 	remaining := gatesHolding(outcome, w)
 	switch {
 	case isRunning(outcome.Lock, w):
@@ -172,7 +172,7 @@ func (x *explainer) printOutlook(outcome *promotion.Outcome, w promotion.Waiting
 			return
 		}
 		at := slices.MaxFunc(gates, func(a, b promotion.Wait) int { return a.Until.Compare(b.Until) }).Until
-		outcome = promotion.Decide(x.unit.Config, outcome.Lock, at)
+		outcome = promotion.Promote(x.unit.Config, outcome.Lock, at)
 		switch {
 		case isRunning(outcome.Lock, w):
 			x.linef(2, "%sit goes by itself with the first update from %s", prefix, formatTime(at))

@@ -136,7 +136,7 @@ type Waiting struct {
 // Add adds a config's status. To learn what waits and what moves next, it decides as an
 // update would, without changing the lock. The lock may be nil.
 func (r *Report) Add(config *api.DeliveryConfig, lock *api.DeliveryLock) {
-	outcome := promotion.Decide(config, lock, r.Time)
+	outcome := promotion.Promote(config, lock, r.Time)
 	// Begin drops a verdict that no longer counts because the checks have been edited.
 	lock = promotion.Begin(config, lock, r.Time).Lock()
 	c := Config{Name: config.Name, File: config.Origin.File, Environments: []Environment{}}
