@@ -46,7 +46,7 @@ func (c *console) jobCommand(cmd *cobra.Command, options *app.RenderOptions, use
 
 func (c *console) sayWhatWasStored(result app.Result) {
 	switch {
-	case result.DryRun && result.Plan != nil:
+	case result.DryRun && (result.Plan != nil || result.Branch == ""):
 		c.sayf("this was a dry run, and nothing was written")
 	case result.Commit != "":
 		c.sayf("pushed %.12s to %s", result.Commit, result.Branch)

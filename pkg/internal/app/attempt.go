@@ -42,6 +42,7 @@ func (a *attempt) run(ctx context.Context) error {
 	if err := a.read(ctx); err != nil || a.result.Failed() {
 		return err
 	}
+	a.result.DryRun = a.job.dryRun
 	if err := a.changeLocks(ctx); err != nil || a.result.Failed() && !a.job.isolate {
 		return err
 	}
@@ -63,7 +64,13 @@ func (a *attempt) read(ctx context.Context) (err error) {
 	}
 	a.tree = a.revision.tree
 	a.tree.Only = a.job.only
-	a.result.DryRun, a.result.LocksInOutput = a.job.dryRun, a.tree.LocksInOutput()
+	a.result.LocksInOutput = a.tree.LocksInOutput()
+	if a.job.needsConfigs {
+		if findings, sound := checkTree(a.tree); !sound {
+			a.result.Findings = findings
+			return nil
+		}
+	}
 	if a.job.pushes {
 		if err := a.prepareToPush(); err != nil || a.result.Failed() {
 			return err

@@ -86,22 +86,15 @@ func (o LockOptions) runChange(ctx context.Context, w *source.Workspace, j job) 
 		}
 		return j.pushingTo(repositoryOptions{target: o.Target, mustHoldLocks: true}, commitAuthor(ctx, w.Folder)).run(ctx)
 	}
-	if (o.Target != Target{} || o.Source != RemoteSource{}) && !tree.Findings.Has(api.Error) {
+	if (o.Target != Target{} || o.Source != RemoteSource{}) {
+		if findings, sound := checkTree(tree); !sound {
+			return Result{Changes: Changes{Findings: findings}}, nil
+		}
 		return Result{}, errors.New("the locks are beside their configs, so this command pushes nothing; leave out --repo, --branch and --source, and commit the lock")
 	}
-	j.source, j.change = sourceLocation{workspace: w}, onSoundTree(j.change)
+	j.source, j.needsConfigs = sourceLocation{workspace: w}, true
 	if o.DryRun {
 		j.openDestination = openRehearsal
 	}
 	return j.run(ctx)
-}
-
-// onSoundTree keeps a change from a tree that has errors or no config. In a job that renders, the render says so.
-func onSoundTree(next change) change {
-	return func(ctx context.Context, tree *source.Tree) Changes {
-		if findings, sound := checkTree(tree); !sound {
-			return Changes{Findings: findings}
-		}
-		return next(ctx, tree)
-	}
 }

@@ -37,6 +37,8 @@ type job struct {
 	openDestination func(context.Context, *attempt) (destination, error)
 	// pushes is set if that destination is the output repository.
 	pushes bool
+	// needsConfigs stops the job at a tree that has errors or no config. A job that renders need not set it.
+	needsConfigs bool
 	// isolate lets the other configs proceed when one has an error.
 	// Without it, any error stops the job before it stores anything.
 	isolate bool
@@ -71,7 +73,7 @@ type Result struct {
 	Changes
 	// Plan is nil if the job has rendered nothing that could be stored.
 	Plan *output.Plan
-	// DryRun is set if the job was not to store anything.
+	// DryRun is set if the job has got as far as its change, and was not to store anything.
 	DryRun bool
 	// SingleConfig is set if a change had only one config to work on.
 	SingleConfig  bool

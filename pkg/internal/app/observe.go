@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/keelson-fn/keelson/pkg/internal/base/concurrency"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
 	"github.com/keelson-fn/keelson/pkg/internal/engine"
+	"github.com/keelson-fn/keelson/pkg/internal/output"
 	"github.com/keelson-fn/keelson/pkg/internal/output/flux"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion"
 	"github.com/keelson-fn/keelson/pkg/internal/promotion/health"
@@ -47,20 +49,33 @@ func (o observer) change(ctx context.Context, tree *source.Tree) (changes Change
 	for _, u := range observable {
 		rounds[u] = promotion.Begin(u.Config, u.Lock, now)
 	}
-	work, err := o.emit(ctx, tree, rounds)
+	chain := o.chain(tree)
+	var scope output.Scope
+	if chain.Options.Environment != "" {
+		scope.Environments = []string{chain.Options.Environment} // the Kptfile deploys no other
+	}
+	work, err := emitRounds(ctx, chain, tree, rounds, scope)
 	if err != nil {
 		return Changes{Err: err}
 	}
 	if work.Findings.Has(api.Error) {
 		return Changes{Findings: work.Findings}
 	}
+	errs, refused, err := work.Refusals()
+	if err != nil {
+		return Changes{Err: err}
+	}
+	// A render with an error may lack the very Job that has failed, so it can give no verdict.
+	sound := slices.DeleteFunc(slices.Clone(observable), func(u *krm.Unit) bool { return refused[u.Config.Name] })
+	changes.Findings = o.explainRefusals(observable, refused, errs)
+
 	emitted := map[string]*krm.Unit{}
 	for _, u := range work.Tree.Units() {
 		emitted[u.Config.Name] = u
 	}
 	clusters := &health.Observer{Kubeconfig: o.kubeconfig}
-	for _, observed := range concurrency.Map(observable, func(u *krm.Unit) Changes {
-		return o.observe(ctx, clusters, u, emitted[u.Config.Name], rounds[u])
+	for _, observed := range concurrency.Map(sound, func(u *krm.Unit) Changes {
+		return observeConfig(ctx, clusters, u, emitted[u.Config.Name], rounds[u], scope)
 	}) {
 		changes.add(observed)
 	}
@@ -68,8 +83,8 @@ func (o observer) change(ctx context.Context, tree *source.Tree) (changes Change
 	return changes
 }
 
-// emit renders the units that have a round, each with the lock that its round has begun with.
-func (o observer) emit(ctx context.Context, tree *source.Tree, rounds map[*krm.Unit]*promotion.Round) (*engine.Work, error) {
+// emitRounds renders the units that have a round, each with the lock that its round has begun with.
+func emitRounds(ctx context.Context, chain engine.Chain, tree *source.Tree, rounds map[*krm.Unit]*promotion.Round, scope output.Scope) (*engine.Work, error) {
 	observable := tree.Filter(func(u *krm.Unit) bool { return rounds[u] != nil }, func(source.Standalone) bool { return false })
 	observable, err := observable.Map(func(u *krm.Unit) (*krm.Unit, error) {
 		return &krm.Unit{Config: u.Config, Lock: rounds[u].Lock(), Shared: u.Shared}, nil
@@ -77,31 +92,47 @@ func (o observer) emit(ctx context.Context, tree *source.Tree, rounds map[*krm.U
 	if err != nil {
 		return nil, err
 	}
-	return o.chain(tree).Emit(ctx, observable)
+	return chain.Emit(ctx, observable, scope.Environments...)
 }
 
-// observe compares one config's render with the clusters, and gives the unit the lock that results.
-func (o observer) observe(ctx context.Context, clusters *health.Observer, u, emitted *krm.Unit, round *promotion.Round) (changes Changes) {
-	if emitted == nil {
-		return changes // a step of the Kptfile has dropped the config
-	}
-	if emitted.Has(api.Error) {
-		// The render may lack the very Job that has failed, so it can give no verdict.
-		if o.updateFollows {
-			changes.Findings.Notef(u.Config.Origin, "%s is not observed, as it does not render with its lock as it was before this cycle", u.Config.Name)
-			return changes
+// explainRefusals says which configs are not observed. It adds the render's errors, unless the next update may mend them all.
+func (o observer) explainRefusals(units []*krm.Unit, refused map[string]bool, errs api.Findings) (findings api.Findings) {
+	needsMending := false
+	for _, u := range units {
+		if !refused[u.Config.Name] {
+			continue
 		}
-		changes.Findings = slices.DeleteFunc(emitted.Findings, func(f api.Finding) bool { return f.Severity != api.Error })
-		changes.Findings.Notef(u.Config.Origin, "%s is not observed until it renders, since only the render says what its clusters should have", u.Config.Name)
-		return changes
+		hasNewArtifact := slices.ContainsFunc(u.Config.Artifacts, func(a *api.Artifact) bool { return u.Lock.Artifacts[a.Reference] == nil })
+		if o.updateFollows || hasNewArtifact {
+			findings.Notef(u.Config.Origin, "%s is not observed, as it does not render with its lock as it is before the next update", u.Config.Name)
+			continue
+		}
+		needsMending = true
+		findings.Notef(u.Config.Origin, "%s is not observed until it renders, since only the render says what its clusters should have", u.Config.Name)
+	}
+	if needsMending {
+		findings = append(findings, errs...)
+	}
+	return findings
+}
+
+// observeConfig compares one config's render with the clusters, and gives the unit the lock that results.
+func observeConfig(ctx context.Context, clusters *health.Observer, u, emitted *krm.Unit, round *promotion.Round, scope output.Scope) Changes {
+	// A step of the Kptfile may have dropped the config, or hidden it, so that its errors refuse nothing.
+	if emitted == nil || emitted.Has(api.Error) {
+		return Changes{}
 	}
 	emitted.Findings = nil // the warnings of a render are for the commands that render
-	events, err := clusters.Observe(ctx, emitted, flux.Expect(emitted), round)
+	expected := flux.Expect(emitted)
+	maps.DeleteFunc(expected, func(environment string, _ map[string]*health.Expectation) bool {
+		return !scope.HasEnvironment(environment)
+	})
+	events, err := clusters.Observe(ctx, emitted, expected, round)
 	if err != nil {
 		return Changes{Err: exit.MarkExternal(err)}
 	}
 	u.Lock = round.Lock()
-	changes = Changes{Events: events, Findings: emitted.Findings}
+	changes := Changes{Events: events, Findings: emitted.Findings}
 	if emitted.Has(api.Error) {
 		changes.Err = exit.MarkExternal(exit.ErrReported)
 	}

@@ -45,8 +45,9 @@ func Always(f krm.Func) ChainFor {
 }
 
 // Emit renders a tree, and returns its units with their objects. The tree does not change.
-func (c Chain) Emit(ctx context.Context, tree *source.Tree) (*Work, error) {
-	w := &Work{Tree: tree, bind: bindToLock}
+// If environments are given, the findings about any others are dropped.
+func (c Chain) Emit(ctx context.Context, tree *source.Tree, environments ...string) (*Work, error) {
+	w := &Work{Tree: tree, bind: bindToLock, environments: environments}
 	return w, w.run(ctx, c)
 }
 

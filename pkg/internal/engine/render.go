@@ -69,7 +69,11 @@ func (r Render) run(ctx context.Context, tree *source.Tree, bind krm.Func) (*out
 		}
 		units = append(units, rendered)
 	}
-	return r.plan(w, units)
+	plan, err := r.plan(w, units)
+	if err == nil && !plan.Findings.Has(api.Error) {
+		r.checkSelection(w.Tree, plan)
+	}
+	return plan, err
 }
 
 // plan runs the checks across units and the guards, and gathers the findings of the whole run.
@@ -86,10 +90,25 @@ func (r Render) plan(w *Work, units []*output.Rendered) (*output.Plan, error) {
 	for _, u := range plan.Units {
 		plan.Findings = append(plan.Findings, u.Findings...)
 	}
-	if !plan.Findings.Has(api.Error) {
-		r.checkSelection(tree, plan)
-	}
 	return plan, nil
+}
+
+// Refusals runs the checks across the units that Emit has returned, which keep their objects.
+// It returns the errors of the whole render, and the configs that have one.
+func (w *Work) Refusals() (errs api.Findings, configs map[string]bool, err error) {
+	var units []*output.Rendered
+	for _, u := range w.Tree.Units() {
+		rendered, err := output.Collect(new(*u), nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		units = append(units, rendered)
+	}
+	plan, err := Render{Scope: output.Scope{Environments: w.environments}}.plan(w, units)
+	if err != nil {
+		return nil, nil, err
+	}
+	return slices.DeleteFunc(plan.Findings, func(f api.Finding) bool { return f.Severity != api.Error }), plan.Refused, nil
 }
 
 // adoptOptions adds to the scope the options that a Kptfile gives emit.

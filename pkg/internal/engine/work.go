@@ -133,6 +133,7 @@ func (w *Work) Reread(ctx context.Context, fsys fs.FS) error {
 
 	w.asRead = w.Tree.Reread(fsys)
 	w.Tree = w.asRead
+	w.Tree.Units() // parsing all configs now finds any two of one name
 	err := w.apply(ctx, func(ctx context.Context, u *krm.Unit) error {
 		if u.Config == nil || earlier[u.Config.Name] == nil {
 			return w.bind(ctx, u)
@@ -140,7 +141,10 @@ func (w *Work) Reread(ctx context.Context, fsys fs.FS) error {
 		made := earlier[u.Config.Name]
 		u.Lock = cmp.Or(made.Lock, u.Lock)
 		err := w.bind(ctx, u)
-		u.Objects, u.Machines = made.Objects, made.Machines
+		// Two configs of one name have an error, and must not work on the same objects.
+		if !u.Has(api.Error) {
+			u.Objects, u.Machines = made.Objects, made.Machines
+		}
 		u.Findings = append(u.Findings, slices.DeleteFunc(slices.Clone(made.Findings), func(f api.Finding) bool { return fromReading[f] })...)
 		return err
 	})

@@ -47,8 +47,11 @@ func Read(fsys fs.FS, selection krmfile.Selection, skip ...string) *Tree {
 				}
 			}
 			f := parseFamily(t.Shared, documents, folders.manifests)
-			for _, u := range f.units {
-				t.refuseHiddenLock(u)
+			// With locks in the output, only their store knows whether a lock beside a config still counts.
+			if !t.LocksInOutput() {
+				for _, u := range f.units {
+					t.RefuseHiddenLock(u)
+				}
 			}
 			return f
 		})
@@ -56,11 +59,11 @@ func Read(fsys fs.FS, selection krmfile.Selection, skip ...string) *Tree {
 	return t
 }
 
-// refuseHiddenLock refuses a config whose lock file exists, but was not read.
+// RefuseHiddenLock refuses a config whose lock file exists, but was not read.
 // The config would seem new, and its next lock would replace the one with its vetoes.
-func (t *Tree) refuseHiddenLock(u *krm.Unit) {
+func (t *Tree) RefuseHiddenLock(u *krm.Unit) {
 	file := LockFile(u.Config.Origin.File)
-	if _, wasRead := t.lockTexts[file]; wasRead || u.Config.Name == "" || t.LocksInOutput() {
+	if _, wasRead := t.lockTexts[file]; wasRead || u.Config.Name == "" {
 		return
 	}
 	if _, err := fs.Stat(t.FS, file); err == nil {

@@ -86,6 +86,9 @@ func (o *InOutput) Load(tree *source.Tree) error {
 		}
 		f.giveToOwner()
 	}
+	for _, u := range lockless {
+		tree.RefuseHiddenLock(u)
+	}
 	tree.MarkLocksStored()
 	return nil
 }

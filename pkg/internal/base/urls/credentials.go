@@ -66,7 +66,8 @@ var (
 	// urlInText matches a URL up to its closing quote or, if it is not quoted, up to a space or the sentence's punctuation.
 	urlInText = regexp.MustCompile(`(?i)"` + scheme + `(?:[^"\\\n]|\\.)*|` + scheme + unquotedRest)
 	// queryInText matches a query that has lost its scheme and host, as in a relative redirect or a server's complaint.
-	queryInText = regexp.MustCompile(`\?[\w.-]+=` + unquotedRest)
+	// It must follow a path, or have a secret's name, since a regular expression may hold "?name=" too.
+	queryInText = regexp.MustCompile(`(?i)(/[\w./%~-]*)\?[\w.-]+=` + unquotedRest + `|\?` + secretName + `=` + unquotedRest)
 )
 
 const unquotedRest = `[^\s"]*[^\s"'.,:;?)>` + "`]"
@@ -84,7 +85,7 @@ func RedactText(text string) string {
 			return quote + redact(address, login)
 		})
 	}
-	return queryInText.ReplaceAllString(text, "?***")
+	return queryInText.ReplaceAllString(text, "$1?***")
 }
 
 // RedactError returns err with RedactText applied to its message. errors.Is and errors.As still see the original.

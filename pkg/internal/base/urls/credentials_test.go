@@ -58,6 +58,7 @@ func TestRedactText(t *testing.T) {
 	}
 	for _, text := range []string{
 		"use https://host/path, ssh://git@host/path, git@host:path or a local path",
+		"`rc-?build=(x` is not a regular expression",
 		"write oci://host[:port][/path]; did you mean https://a.example/b?",
 		"https://a.example:8443/b.git//dir@v1 and https://a.example/charts#name",
 		`the pattern "^v?(?P<n>\d+)(?=x)"`,

@@ -1,8 +1,10 @@
-//go:build !unix
+//go:build !linux
 
 package kptfile
 
 import "os/exec"
 
-// stopWithChildren does nothing where there are no process groups. The program itself is still killed.
-func stopWithChildren(*exec.Cmd) {}
+// prepareToKill returns what kills a command. Only on Linux does that reach what a script has started.
+func prepareToKill(cmd *exec.Cmd) (kill func() error) {
+	return func() error { return cmd.Process.Kill() }
+}
