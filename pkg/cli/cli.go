@@ -14,12 +14,14 @@ import (
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/escape"
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/gc"
 	"github.com/keelson-fn/keelson/pkg/internal/base/urls"
 )
 
 // Main runs the command with the arguments after the program's name, and
 // returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	gc.Delay()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

@@ -47,6 +47,9 @@ func (t *Tree) parseWith(transform Transform) error {
 	}
 	results := concurrency.Map(t.families, func(parse func() *family) (r result) {
 		r.family = parse()
+		if t.lockTexts == nil {
+			r.lockTexts = nil
+		}
 		parsedUnits := r.units
 		r.units, r.err = transformAll(parsedUnits, transform)
 		for i, u := range parsedUnits {
@@ -65,6 +68,7 @@ func (t *Tree) parseWith(transform Transform) error {
 		orphans = append(orphans, r.orphans...)
 		standalone = append(standalone, r.standalone...)
 		t.contents.bare = append(t.contents.bare, r.bare...)
+		maps.Copy(t.lockTexts, r.lockTexts)
 		failure = errors.Join(failure, r.err)
 	}
 	slices.SortStableFunc(summaries, func(a, b *summary) int { return cmp.Compare(a.origin.File, b.origin.File) })

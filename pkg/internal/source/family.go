@@ -21,6 +21,8 @@ type family struct {
 	standalone []Document
 	// bare has where the configs in Keel's format start.
 	bare []api.Origin
+	// lockTexts has the bytes that each lock file was parsed from.
+	lockTexts map[string][]byte
 }
 
 // Assemble makes a tree of the documents that a KRM host has handed over.

@@ -36,7 +36,7 @@ func LockFile(configFile string) string {
 // LocksInOutput reports whether the Platform keeps the locks in the output repository.
 func (t *Tree) LocksInOutput() bool { return t.Shared.Platform.Output.Locks == api.LocksInOutput }
 
-// LockText returns the bytes that Read found in a lock file, or nil if it found no such file.
+// LockText returns the bytes that a lock file was parsed from, or nil if there was no such file.
 func (t *Tree) LockText(file string) []byte { return t.lockTexts[file] }
 
 // emptyLock is the fault of a lock file with no lock in it. Left unnoticed, the config would start afresh, without its vetoes.

@@ -26,44 +26,49 @@ func Read(fsys fs.FS, selection krmfile.Selection, skip ...string) *Tree {
 	})
 
 	var parsedAtOnce []Document
-	lockTexts := map[string][]byte{}
 	for _, f := range sources {
 		parsedAtOnce = append(parsedAtOnce, f.parsed...)
-		if IsLockFile(f.path) {
-			lockTexts[f.path] = f.lockText
-		}
 	}
 	t := newTree(selection, parsedAtOnce)
-	t.FS, t.Kptfiles, t.skipped, t.lockTexts = fsys, kptfiles, skip, lockTexts
+	t.FS, t.Kptfiles, t.skipped, t.paths = fsys, kptfiles, skip, paths
 	t.Shared.ReadFile = func(file string) ([]byte, error) { return files.Read(fsys, file) }
 	t.Findings = append(t.Findings, findings...)
 
 	for _, members := range groupByFamily(sources, func(f *sourceFile) string { return f.path }) {
-		t.families = append(t.families, func() *family {
-			var documents []Document
-			for _, f := range members {
-				if !selection.SingleFile || f.path == selection.Path || f.path == LockFile(selection.Path) {
-					documents = append(documents, f.documents()...)
-				}
-			}
-			f := parseFamily(t.Shared, documents, folders.manifests)
-			// With locks in the output, only their store knows whether a lock beside a config still counts.
-			if !t.LocksInOutput() {
-				for _, u := range f.units {
-					t.RefuseHiddenLock(u)
-				}
-			}
-			return f
-		})
+		t.families = append(t.families, func() *family { return t.readFamily(members, folders.manifests) })
 	}
 	return t
+}
+
+func (t *Tree) readFamily(members []*sourceFile, manifests api.Files) *family {
+	var documents []Document
+	lockTexts := map[string][]byte{}
+	for _, f := range members {
+		if t.Selection.SingleFile && f.path != t.Selection.Path && f.path != LockFile(t.Selection.Path) {
+			continue
+		}
+		inFile, data := f.documents()
+		documents = append(documents, inFile...)
+		if IsLockFile(f.path) {
+			lockTexts[f.path] = data
+		}
+	}
+	f := parseFamily(t.Shared, documents, manifests)
+	f.lockTexts = lockTexts
+	// With locks in the output, only their store knows whether a lock beside a config still counts.
+	if !t.LocksInOutput() {
+		for _, u := range f.units {
+			t.RefuseHiddenLock(u)
+		}
+	}
+	return f
 }
 
 // RefuseHiddenLock refuses a config whose lock file exists, but was not read.
 // The config would seem new, and its next lock would replace the one with its vetoes.
 func (t *Tree) RefuseHiddenLock(u *krm.Unit) {
 	file := LockFile(u.Config.Origin.File)
-	if _, wasRead := t.lockTexts[file]; wasRead || u.Config.Name == "" {
+	if _, wasRead := slices.BinarySearch(t.paths, file); wasRead || u.Config.Name == "" {
 		return
 	}
 	if _, err := fs.Stat(t.FS, file); err == nil {
@@ -94,34 +99,30 @@ type sourceFile struct {
 	path string
 	// expected is set if the file's name, or the user, marks it as Keelson's.
 	expected bool
-	// lockText is kept for a lock, so that the lock is parsed from the very bytes that a later write expects to replace.
-	lockText []byte
+	// data is kept only along with parsed.
+	data []byte
 	// parsed has the documents of a file that had to be parsed at once, since all configs may depend on it.
 	parsed []Document
 }
 
 // readSourceFile looks whether a file may hold what all configs share. The text of
-// any other file but a lock is read again when it is parsed, as a fleet's texts are large.
+// any other file is read again when it is parsed, as a fleet's texts are large.
 func readSourceFile(fsys fs.FS, file string, expected bool) *sourceFile {
 	f := &sourceFile{fsys: fsys, path: file, expected: expected}
 	data, err := files.Read(fsys, file)
-	if IsLockFile(file) {
-		f.lockText = data
-	}
 	if err != nil || mayBeShared(file, node.UTF8(data)) {
-		f.parsed = f.parse(data, err)
+		f.parsed, f.data = f.parse(data, err), data
 	}
 	return f
 }
 
-func (f *sourceFile) documents() []Document {
-	switch {
-	case f.parsed != nil:
-		return f.parsed
-	case f.lockText != nil:
-		return f.parse(f.lockText, nil)
+// documents returns the file's documents, and the bytes that they were parsed from.
+func (f *sourceFile) documents() ([]Document, []byte) {
+	if f.parsed != nil {
+		return f.parsed, f.data
 	}
-	return f.parse(files.Read(f.fsys, f.path))
+	data, err := files.Read(f.fsys, f.path)
+	return f.parse(data, err), data
 }
 
 func (f *sourceFile) parse(data []byte, errRead error) []Document {

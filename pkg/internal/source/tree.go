@@ -28,14 +28,16 @@ type Tree struct {
 	Kptfiles []string
 
 	skipped []string
-	// lockTexts has the bytes of each lock file, as Read found them.
-	lockTexts map[string][]byte
+	// paths are the files that Read has found, sorted.
+	paths []string
 	// families has one function for each config file with its lock, which parses them.
 	families []func() *family
 	// contents is nil until the configs are parsed.
 	contents *contents
 	// storedLocks has copies of the locks as they are stored, by file.
 	storedLocks map[string][]*api.DeliveryLock
+	// lockTexts has the bytes that each lock file was parsed from. Map keeps none, as nothing stores its locks.
+	lockTexts map[string][]byte
 }
 
 // contents is what the families of a tree hold together.
@@ -81,6 +83,7 @@ func (t *Tree) BareConfigs() []api.Origin { return t.parsed().bare }
 
 func (t *Tree) parsed() *contents {
 	if t.contents == nil {
+		t.lockTexts = map[string][]byte{}
 		_ = t.parseWith(func(u *krm.Unit) (*krm.Unit, error) { return u, nil }) // only the function can fail
 		t.MarkLocksStored()
 	}

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/keelson-fn/keelson/pkg/internal/base/exit"
+	"github.com/keelson-fn/keelson/pkg/internal/base/gc"
 	"github.com/keelson-fn/keelson/pkg/internal/engine/resourcelist"
 	"github.com/keelson-fn/keelson/pkg/krm"
 )
@@ -41,6 +42,7 @@ func Main(f Function) {
 		fmt.Fprintln(os.Stderr, "This is a KRM function. It takes no arguments: it reads a ResourceList on stdin, and writes one to stdout.")
 		os.Exit(exit.Refused)
 	}
+	gc.Delay()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := f.Serve(ctx, os.Stdin, os.Stdout, os.Stderr)
 	stop()
