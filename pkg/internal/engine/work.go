@@ -140,11 +140,12 @@ func (w *Work) Reread(ctx context.Context, fsys fs.FS) error {
 		}
 		made := earlier[u.Config.Name]
 		u.Lock = cmp.Or(made.Lock, u.Lock)
-		err := w.bind(ctx, u)
-		// Two configs of one name have an error, and must not work on the same objects.
+		// Two configs of one name have an error from reading, and must not work on the same objects.
+		// An error from bind must not count: it may be dropped later, as another environment's.
 		if !u.Has(api.Error) {
 			u.Objects, u.Machines = made.Objects, made.Machines
 		}
+		err := w.bind(ctx, u)
 		u.Findings = append(u.Findings, slices.DeleteFunc(slices.Clone(made.Findings), func(f api.Finding) bool { return fromReading[f] })...)
 		return err
 	})
