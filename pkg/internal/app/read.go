@@ -42,8 +42,6 @@ func readOnlyLocks(ctx context.Context, w *source.Workspace, tree *source.Tree, 
 // checkTree returns the findings of a tree and of its selected configs. It reports
 // false if the tree as a whole has an error, which having no config to select is too.
 func checkTree(tree *source.Tree) (findings api.Findings, sound bool) {
-	var ifEmpty api.Findings
-	tree.ReportIfEmpty(&ifEmpty)
-	tree.Findings = append(tree.Findings, ifEmpty...)
+	tree.ReportIfEmpty(&tree.Findings)
 	return tree.Report(tree.Selected()), !tree.Findings.Has(api.Error)
 }
